@@ -1,0 +1,101 @@
+import { awscdk, javascript } from 'projen';
+import { addExamples } from './projenrc/examples';
+import { addReports } from './projenrc/reports';
+import { addSync } from './projenrc/sync';
+
+const project = new awscdk.AwsCdkConstructLibrary({
+  name: 'cdk-quota-guard',
+  description: 'Finds Athena, S3 and Step Functions quota failures at cdk synth, and adds alarms where throttling is likely',
+  keywords: ['athena', 'step-functions', 'quotas', 'throttling', 'cdk-nag'],
+  author: 'The cdk-quota-guard maintainers',
+  authorAddress: 'https://github.com/cdk-quota-guard',
+  authorOrganization: true,
+  repositoryUrl: 'https://github.com/cdk-quota-guard/cdk-quota-guard.git',
+  defaultReleaseBranch: 'main',
+  stability: 'experimental',
+
+  projenrcTs: true,
+  projenVersion: '0.104.9',
+  packageManager: javascript.NodePackageManager.NPM,
+  github: false,
+  release: false,
+  depsUpgrade: false,
+  sampleCode: false,
+
+  minNodeVersion: '20.0.0',
+  cdkVersion: '2.257.0',
+  constructsVersion: '10.5.1',
+  jsiiVersion: '~6.0.17',
+  typescriptVersion: '~6.0.0',
+  peerDependencyOptions: { pinnedDevDependency: false },
+  peerDeps: ['cdk-nag@^3.1.0'],
+
+  // What the product needs at run time is bundled by projenrc/bundle.ts, so it is a dev dependency here.
+  devDeps: [
+    '@exodus/bytes',
+    '@swc/core',
+    '@swc/jest',
+    '@types/js-yaml@^4',
+    '@types/node@^20',
+    'aws-cdk@^2.1149.0',
+    'commander@^14',
+    'esbuild',
+    'fast-check@^4',
+    'fastest-levenshtein',
+    'heap-js',
+    'js-yaml@^4.4.0',
+    'tsx',
+  ],
+  entrypoint: 'bundle/index.js',
+  entrypointTypes: 'lib/index.d.ts',
+  bin: { 'cdk-quota-guard': 'bundle/cli.js' },
+
+  eslintOptions: {
+    dirs: ['src'],
+    devdirs: ['src', 'test', 'examples'],
+    commandOptions: { fix: false, extraArgs: ['--max-warnings=0'] },
+  },
+  jestOptions: {
+    updateSnapshot: javascript.UpdateSnapshot.NEVER,
+    junitReporting: false,
+    jestConfig: { collectCoverage: false, testTimeout: 120_000 },
+  },
+  gitignore: ['/bundle/', 'cdk.out/', '/.venv/'],
+});
+
+project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
+project.addFields({ files: ['.jsii', 'bundle', 'lib/**/*.d.ts'] });
+project.tsconfig?.file.addOverride('compilerOptions.types', ['node']);
+// The text decoder is an ES module, which only this mode lets CommonJS import.
+project.tsconfig?.file.addOverride('compilerOptions.module', 'node20');
+project.deps.removeDependency('ts-jest');
+project.jest!.config.transform = { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2022' } }] };
+project.jest!.config.transformIgnorePatterns = ['/node_modules/(?!@exodus/)', '/bundle/'];
+project.tsconfigDev.file.addOverride('compilerOptions.types', ['jest', 'node']);
+
+project.eslint?.addRules({ '@typescript-eslint/no-explicit-any': 'error' });
+project.eslint?.addOverride({
+  // `check` runs this code, and must start without loading the CDK.
+  files: ['quotas', 'template', 'workflow', 'budget', 'rules', 'report', 'engine', 'util', 'cli'].map((folder) => `src/${folder}/**`),
+  rules: {
+    'no-restricted-imports': ['error', {
+      patterns: ['aws-cdk-lib', 'aws-cdk-lib/*', 'constructs', 'cdk-nag', '**/cdk/*', '**/constructs/*', '**/alarms/*'],
+    }],
+  },
+});
+
+project.compileTask.reset('jsii --silence-warnings=reserved-word --silence-warnings=metadata/missing-dev-dependency');
+project.compileTask.exec('tsx projenrc/bundle.ts');
+project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '1');
+
+// The tests run the bundled command line and library as users do. Linting is a step of its own.
+project.testTask.reset();
+project.testTask.spawn(project.compileTask);
+project.testTask.exec('jest --ci', { receiveArgs: true });
+project.addTask('typecheck', { description: 'Type-check the source', exec: 'tsc --noEmit' });
+
+addExamples(project);
+addReports(project);
+addSync(project);
+
+project.synth();

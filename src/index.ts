@@ -1,0 +1,6 @@
+export * from './alarms';
+export { type Workload, Workloads } from './cdk/workload';
+export * from './constructs';
+export type { QuotaOverride, QuotaSelector, ReservedShare } from './quotas/overrides';
+export { type Quota, QuotaScope } from './quotas/quota';
+export { Quotas } from './quotas/quotas';

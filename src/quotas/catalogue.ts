@@ -1,0 +1,36 @@
+import { ATHENA_QUOTAS } from './athena';
+import { kebabCase } from './define';
+import { Quota } from './quota';
+import { STEP_FUNCTIONS_QUOTAS } from './step-functions';
+import { GLUE_QUOTAS, S3_QUOTAS } from './storage';
+import { InputError } from '../util/input-error';
+import { didYouMean } from '../util/suggest';
+
+export const CATALOGUE: readonly Quota[] = [...ATHENA_QUOTAS, ...GLUE_QUOTAS, ...S3_QUOTAS, ...STEP_FUNCTIONS_QUOTAS];
+
+const BY_ID = new Map(CATALOGUE.map((quota) => [quota.id, quota]));
+
+export function quotaById(id: string): Quota {
+  const quota = BY_ID.get(id);
+  if (!quota) throw new InputError(`There is no quota '${id}'.${didYouMean(id, BY_ID.keys())}`);
+  return quota;
+}
+
+export function defaultIn(quota: Quota, region: string): number {
+  return quota.regions && Object.hasOwn(quota.regions, region) ? quota.regions[region] : quota.value;
+}
+
+/** The id of the quota on an API's rate, where the catalogue has one. */
+export function rateQuotaId(service: 'athena' | 'sfn', api: string): string | undefined {
+  const id = `${service}.${kebabCase(api)}-rate`;
+  return BY_ID.has(id) ? id : undefined;
+}
+
+/** The API behind a rate quota: `StartExecution` for `sfn.start-execution-rate`. */
+export function apiOf(rateId: string): string {
+  return rateId.replace(/^\w+\.|-rate$/g, '').replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+export function burstQuotaId(rateId: string): string {
+  return rateId.replace(/-rate$/, '-burst');
+}

@@ -1,0 +1,110 @@
+/**
+ * The result of a check, and the JSON report as it is printed: field names are a promise to users.
+ * `null` means unbounded. Times are seconds, sizes bytes. Any string may hold users' text.
+ */
+export interface Report {
+  readonly version: 1;
+  /** Errors first. Acknowledged findings are not among them. */
+  readonly findings: readonly Finding[];
+  readonly acknowledged: readonly AcknowledgedFinding[];
+  readonly unchecked: readonly Unchecked[];
+  /** Fullest first. */
+  readonly usage: readonly Usage[];
+  readonly workflows: readonly WorkflowSummary[];
+  readonly alarms: readonly AddedAlarm[];
+  /** Remarks on the run as a whole, such as an old snapshot. */
+  readonly notices: readonly string[];
+  readonly summary: Summary;
+}
+
+export type Severity = 'error' | 'warning';
+
+export interface Summary {
+  readonly stacks: number;
+  readonly resources: number;
+  readonly errors: number;
+  readonly warnings: number;
+  /** Whether warnings fail the run. */
+  readonly strict: boolean;
+  readonly passed: boolean;
+}
+
+export interface Place {
+  /** A stack's construct path, or the file of a loose template. */
+  readonly stack?: string;
+  readonly logicalId?: string;
+  readonly constructPath?: string;
+}
+
+export interface Finding extends Place {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly fix: string;
+  readonly state?: string;
+  /** The template, by the path that was given to `check`. */
+  readonly file?: string;
+  readonly line?: number;
+  readonly quota?: string;
+  readonly observed?: number | null;
+  readonly limit?: number;
+}
+
+export interface AcknowledgedFinding extends Finding {
+  readonly reason: string;
+}
+
+export interface Unchecked extends Place {
+  readonly reason: string;
+}
+
+export interface Usage {
+  readonly quota: string;
+  /** The quota's name in words. */
+  readonly name: string;
+  readonly unit: string;
+  /** What the use is added up over: an account and Region, or a resource in one. */
+  readonly scope: string;
+  /** The account and Region that `scope` lies in. */
+  readonly environment: string;
+  readonly used: number | null;
+  readonly limit: number;
+  /** `default`, `override`, or `snapshot of 2027-01-02`. */
+  readonly origin: string;
+  /** The biggest users, biggest first. */
+  readonly contributors: readonly { readonly name: string; readonly used: number | null }[];
+}
+
+export interface Bounds {
+  readonly min: number;
+  readonly max: number | null;
+}
+
+/** What one execution of a state machine uses. */
+export interface WorkflowSummary extends Place {
+  readonly type: 'STANDARD' | 'EXPRESS';
+  readonly historyEvents: Bounds;
+  readonly transitions: Bounds;
+  readonly seconds: Bounds;
+  readonly peakAthenaQueries: number | null;
+  readonly peakDmlQueries: number | null;
+  readonly peakDdlQueries: number | null;
+  /** Calls by API on the longest path, with each loop taken once. */
+  readonly calls: Record<string, number | null>;
+  readonly ceilings: readonly Ceiling[];
+}
+
+/** How far one state can grow before the execution meets a limit. */
+export interface Ceiling {
+  readonly state: string;
+  readonly kind: 'items' | 'bytes-per-item' | 'laps' | 'seconds';
+  readonly value: number;
+  /** The same in a sentence that does not repeat the state's name: "holds 3,570 items". */
+  readonly message: string;
+}
+
+export interface AddedAlarm extends Place {
+  /** What the alarm watches, such as `ExecutionThrottled`. */
+  readonly kind: string;
+  readonly reason: string;
+}

@@ -1,0 +1,32 @@
+/** Figures as findings and reports print them. */
+
+/** 1234567.89 as "1,234,568", 0.125 as "0.13". `Intl` would add 20 ms to every start. */
+export function formatNumber(value: number): string {
+  if (!Number.isFinite(value)) return 'unbounded';
+  if (Math.abs(value) >= 1e21) return value.toExponential(1);
+  if (Math.abs(value) < 100) return String(Number(Math.abs(value) < 1 ? value.toPrecision(2) : value.toFixed(1)));
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function formatSeconds(seconds: number): string {
+  if (!Number.isFinite(seconds)) return 'an unbounded time';
+  if (seconds >= 2 * 86400) return `${formatNumber(seconds / 86400)} days`;
+  if (seconds >= 3600) return `${formatNumber(seconds / 3600)} h`;
+  return seconds >= 600 || (seconds >= 60 && seconds % 60 === 0) ? `${formatNumber(seconds / 60)} min` : `${formatNumber(seconds)} s`;
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
+}
+
+/** A user's name or value in quotes, cut short so that one long value cannot fill the screen. */
+export function quote(text: string): string {
+  // The cut must not fall inside a surrogate pair or a reference (see template/references.ts).
+  return text.length <= 100 ? `'${text}'` : `'${text.slice(0, 80).replace(/\uFDD0\d*$|[\uD800-\uDBFF]$/, '')}...'`;
+}
+
+/** "a, b, c and 7 more". */
+export function listSome(items: readonly string[], most = 3): string {
+  if (items.length > most) return `${items.slice(0, most).join(', ')} and ${formatNumber(items.length - most)} more`;
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
+}
