@@ -1,5 +1,18 @@
 import { awscdk } from 'projen';
 
 export function addSync(project: awscdk.AwsCdkConstructLibrary): void {
-  project.addDevDeps();
+  project.addDevDeps(
+    // Pinned, because SDK releases from January 2027 on are not supported on Node 20.
+    ...['athena', 'cloudformation', 'glue', 's3', 'sfn', 'sts'].map((service) => `@aws-sdk/client-${service}@3.1178.0`),
+    '@aws-sdk/client-service-quotas@3.1138.0',
+    '@smithy/core@^3',
+    '@types/write-file-atomic@^4',
+    'write-file-atomic@^5',
+  );
+  // The source names these two files as they are called once compiled.
+  project.jest!.addModuleNameMappers({ '^(\\./sdk|\\.\\./sync/sync)\\.js$': '$1' });
+  project.addTask('test:moto-sync', {
+    description: 'Test sync against moto_server, which must be on the PATH',
+    exec: 'jest --ci --testMatch "**/test/sync/*.moto.ts"',
+  });
 }
