@@ -5,6 +5,7 @@ export function addSync(project: awscdk.AwsCdkConstructLibrary): void {
     // Pinned, because SDK releases from January 2027 on are not supported on Node 20.
     ...['athena', 'cloudformation', 'glue', 's3', 'sfn', 'sts'].map((service) => `@aws-sdk/client-${service}@3.1178.0`),
     '@aws-sdk/client-service-quotas@3.1138.0',
+    '@aws-sdk/credential-provider-ini@3.974.5',
     '@smithy/core@^3',
     '@types/write-file-atomic@^4',
     'write-file-atomic@^5',
