@@ -1,5 +1,5 @@
 import { awscdk } from 'projen';
 
 export function addExamples(project: awscdk.AwsCdkConstructLibrary): void {
-  project.addDevDeps();
+  project.addDevDeps('jsonata@^2');
 }

@@ -1,1 +1,3 @@
-export {};
+export * from './dashboard';
+export * from './options';
+export * from './quota-alarms';

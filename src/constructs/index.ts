@@ -1,1 +1,11 @@
-export {};
+export * from './alias';
+export * from './alias-deployment';
+export * from './athena-query';
+export * from './query-parameter';
+export * from './results-bucket';
+export * from './state-machine';
+export * from './tables';
+export * from './version';
+export * from './work-group';
+export * from './work-group-base';
+export * from './work-group-grants';

@@ -1,0 +1,48 @@
+// Everything that the constructs and alarms use of aws-cdk-lib beyond its public API stands here.
+import type { CfnElement, IResolvable, Reference } from 'aws-cdk-lib';
+import type * as iam from 'aws-cdk-lib/aws-iam';
+import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
+import type { IConstruct } from 'constructs';
+
+/** The part of a template that an element gives, overrides included, with its tokens unresolved. */
+export function templateFragmentOf(element: CfnElement): unknown {
+  return (element as unknown as { _toCloudFormation(): unknown })._toCloudFormation();
+}
+
+/** Whether a token is a `Ref` or `Fn::GetAtt` itself, and not one of the references that choose between that and a name. */
+export function isCfnReference(token: IResolvable): token is Reference {
+  return Symbol.for('@aws-cdk/core.CfnReference') in token;
+}
+
+/** Resolves a token without fixing its value: a `Lazy` keeps its first result, and would then miss what aspects change later. */
+export function withoutCaching<T>(token: IResolvable, resolve: () => T): T {
+  const lazy = ((token as { inner?: unknown }).inner ?? token) as { _cached?: unknown };
+  const before = lazy._cached;
+  try {
+    return resolve();
+  } finally {
+    if (lazy._cached !== before) lazy._cached = before;
+  }
+}
+
+/** The statements that a task state adds to the role of its state machine; none for any other construct. */
+export function taskPoliciesOf(construct: IConstruct): readonly iam.PolicyStatement[] {
+  return (construct as { taskPolicies?: iam.PolicyStatement[] }).taskPolicies ?? [];
+}
+
+/**
+ * A task state that renders itself without the CDK's internal methods.
+ *
+ * @internal
+ */
+export abstract class Task extends sfn.TaskStateBase {
+  /** @internal */
+  protected abstract _call(language: sfn.QueryLanguage): { resource: string; input: Record<string, unknown> };
+
+  /** @internal */
+  protected _renderTask(topLevelLanguage?: sfn.QueryLanguage): object {
+    const language = this.queryLanguage ?? topLevelLanguage ?? sfn.QueryLanguage.JSON_PATH;
+    const { resource, input } = this._call(language);
+    return { Resource: resource, ...this._renderParametersOrArguments(input, language) };
+  }
+}

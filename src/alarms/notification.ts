@@ -1,0 +1,68 @@
+// Lets alarms reach a topic, without making one stack depend on another.
+import { Annotations, Resource, Stack, Stage } from 'aws-cdk-lib';
+import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import type * as sns from 'aws-cdk-lib/aws-sns';
+import { IConstruct } from 'constructs';
+import { known, knownToDiffer, topStackOf } from './scopes';
+import { isSynthesized } from '../cdk/internals';
+import { getOrCreate } from '../util/collections';
+
+const ALLOWED_ACCOUNTS = new WeakMap<sns.ITopic, Set<string>>();
+
+/** Lets the alarms of one account publish to the topic and use its key. */
+export function allowAlarms(topic: sns.ITopic, account = topic.env.account): void {
+  const allowed = getOrCreate(ALLOWED_ACCOUNTS as Map<sns.ITopic, Set<string>>, topic, () => new Set<string>());
+  if (allowed.has(account)) return;
+  allowed.add(account);
+
+  const key = topic.masterKey;
+  if ((key?.keyArn ?? resourceOf(topic)?.kmsMasterKeyId)?.endsWith('alias/aws/sns')) {
+    throw new Error(`CloudWatch cannot publish to ${topic.node.path}, because it is encrypted with alias/aws/sns. Give the topic a customer key.`);
+  }
+  const locked = [topic, key].find((resource) => resource && Resource.isOwnedResource(resource) && isSynthesized(resource));
+  if (locked) {
+    throw new Error(`CloudWatch cannot be allowed to use ${locked.node.path}, because its Stage is already synthesized. Pass the topic as alarmTopic before pipeline.addStage(), or give each Stage a topic of its own.`);
+  }
+  const statement = (actions: string[], resource: string) => new iam.PolicyStatement({
+    principals: [new iam.ServicePrincipal('cloudwatch.amazonaws.com')],
+    actions,
+    resources: [resource],
+    conditions: { StringEquals: { 'aws:SourceAccount': account } },
+  });
+  if (!topic.addToResourcePolicy(statement(['sns:Publish'], topic.topicArn)).statementAdded) {
+    Annotations.of(topic).addInfo('This topic is imported, so its policy cannot be changed here. It must allow cloudwatch.amazonaws.com sns:Publish.');
+  }
+  if (key && !key.addToResourcePolicy(statement(['kms:Decrypt', 'kms:GenerateDataKey*'], '*')).statementAdded) {
+    Annotations.of(topic).addWarningV2('cdk-quota-guard:topicKeyImported',
+      'The key of this topic is imported, so its policy cannot be changed here. Alarms are lost unless it allows cloudwatch.amazonaws.com kms:Decrypt and kms:GenerateDataKey*.');
+  }
+}
+
+/** The topic's ARN as an alarm in `scope` can use it, or why it cannot. */
+export function addressOf(topic: sns.ITopic, scope: IConstruct): { arn: string } | { problem: string } {
+  const stack = Stack.of(scope);
+  if (knownToDiffer(topic.env.region, stack.region)) {
+    return { problem: `it is in ${topic.env.region}, and an alarm notifies only topics of its own Region, ${stack.region}. Give each Region a topic` };
+  }
+  const resource = resourceOf(topic);
+  if (!resource || topic.stack === stack) return { arn: topic.topicArn };
+
+  const name: unknown = topic.stack.resolve(resource.topicName);
+  if (typeof name === 'string') return { arn: stack.formatArn({ service: 'sns', resource: name, account: known(topic.env.account) }) };
+  const [consumer, producer] = [topStackOf(stack), topStackOf(topic)];
+  if (consumer === producer || consumer.dependencies.includes(producer)) return { arn: topic.topicArn };
+  const declare = Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency yourself with addDependency()' : '';
+  return { problem: `that would make the stack ${consumer.node.path} depend on ${producer.node.path}. Give the topic a topicName${declare}` };
+}
+
+export function notify(alarm: cloudwatch.Alarm, topic: sns.ITopic): void {
+  const address = addressOf(topic, alarm);
+  if ('problem' in address) throw new Error(`The alarm ${alarm.node.path} cannot notify ${topic.node.path}: ${address.problem}.`);
+  allowAlarms(topic, known(alarm.env.account));
+  alarm.addAlarmAction({ bind: () => ({ alarmActionArn: address.arn }) });
+}
+
+function resourceOf(topic: sns.ITopic): sns.CfnTopic | undefined {
+  return Resource.isOwnedResource(topic) ? topic.node.defaultChild as sns.CfnTopic : undefined;
+}

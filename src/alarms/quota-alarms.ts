@@ -1,0 +1,40 @@
+import { CfnResource, Stage } from 'aws-cdk-lib';
+import { IConstruct } from 'constructs';
+import { QuotaAlarmsOptions } from './options';
+import { constructsOf } from './scopes';
+import { StageAlarms } from './stage-alarms';
+import { isSynthesized } from '../cdk/internals';
+
+/** Adds alarms to plain state machines and workgroups, where throttling is likely. */
+export class QuotaAlarms {
+  /**
+   * Watches every state machine and workgroup below `scope`, including those that are defined later.
+   * The options are also the defaults of the guarded constructs there.
+   *
+   * It covers the Stages that exist when it is called. In a pipeline, call it on each Stage before `addStage()`.
+   */
+  public static apply(scope: IConstruct, options: QuotaAlarmsOptions = {}): void {
+    const stagesBelow = () => scope.node.findAll().filter((construct) => construct !== scope && Stage.isStage(construct));
+    for (const alarms of [scope, ...stagesBelow()].map(StageAlarms.of)) {
+      const inside = alarms.stage !== scope && alarms.stage.node.scopes.includes(scope);
+      if (!isSynthesized(alarms.stage)) {alarms.watch(scope, options);} else if (!inside || isMissed(alarms)) {
+        throw new Error(`QuotaAlarms.apply() comes too late for ${nameOf(alarms.stage)}, which is already synthesized. Call it on the Stage before pipeline.addStage().`);
+      }
+    }
+    scope.node.root.node.addValidation({
+      validate: () => stagesBelow().map(StageAlarms.of).filter(isMissed).map(({ stage }) =>
+        `QuotaAlarms.apply() missed ${nameOf(stage)}, which was created after the call. Call it after creating the Stage, or on the Stage itself before pipeline.addStage().`),
+    });
+  }
+
+  private constructor() {}
+}
+
+function isMissed({ stage, watchedWhole }: StageAlarms): boolean {
+  const isWatchable = (construct: IConstruct) => CfnResource.isCfnResource(construct) && /::StateMachine$|^AWS::Athena::WorkGroup$/.test(construct.cfnResourceType);
+  return !watchedWhole && constructsOf(stage).some(isWatchable);
+}
+
+function nameOf(stage: IConstruct): string {
+  return stage.node.path ? `the Stage ${stage.node.path}` : 'the App';
+}

@@ -1,0 +1,105 @@
+import { Aspects, CfnResource, Stack, Stage } from 'aws-cdk-lib';
+import { IConstruct } from 'constructs';
+import { chooseAlarms, Need } from './choose';
+import { validateThresholds } from './definitions';
+import { allowAlarms } from './notification';
+import { AlarmCoverage, AlarmOptions, QuotaAlarmsOptions } from './options';
+import { PlacedAlarm, Placement } from './placement';
+import { Guard } from '../cdk/guard';
+import { Options } from '../engine/options';
+import { getOrCreate } from '../util/collections';
+
+const BY_STAGE = new WeakMap<IConstruct, StageAlarms>();
+
+/** The alarms of one Stage (the App is one too), chosen and added once, just before it is synthesized. */
+export class StageAlarms {
+  public static of(construct: IConstruct): StageAlarms {
+    const stage = Stage.isStage(construct) ? construct : Stage.of(construct) ?? construct.node.root;
+    return getOrCreate(BY_STAGE as Map<IConstruct, StageAlarms>, stage, () => new StageAlarms(stage));
+  }
+
+  private readonly optionsByScope = new Map<IConstruct, QuotaAlarmsOptions>();
+  private readonly guarded = new Set<IConstruct | undefined>();
+  private readonly placement = new Placement((construct) => this.optionsOf(construct));
+  private readonly listeners: ((alarms: readonly PlacedAlarm[]) => void)[] = [];
+  private pending = false;
+  private readonly aspect = { visit: () => this.pending && this.place() };
+
+  private constructor(public readonly stage: IConstruct) {}
+
+  /** Gives a guarded construct its basic alarms, and those that the analysis calls for. */
+  public guard(construct: IConstruct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer }: AlarmOptions): void {
+    this.guarded.add(construct.node.defaultChild);
+    this.watch(construct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer });
+  }
+
+  /** Watches this Stage's resources below `scope`, which may be a construct around the Stage. */
+  public watch(scope: IConstruct, options: QuotaAlarmsOptions): void {
+    validateThresholds(options.alarmThresholds);
+    // Now, while the topic's own Stage can still change.
+    if (options.alarmTopic && options.alarmCoverage !== AlarmCoverage.NONE) allowAlarms(options.alarmTopic);
+    this.optionsByScope.set(scope, merge(this.optionsByScope.get(scope) ?? {}, options));
+    this.runAt(scope.node.scopes.includes(this.stage) ? scope : this.stage);
+  }
+
+  /** Whether `QuotaAlarms.apply` was called on this Stage or around it. */
+  public get watchedWhole(): boolean {
+    return this.stage.node.scopes.some((scope) => this.optionsByScope.has(scope));
+  }
+
+  /** Calls `listener` once, when the alarms have been added. */
+  public whenPlaced(construct: IConstruct, listener: (alarms: readonly PlacedAlarm[]) => void): void {
+    this.listeners.push(listener);
+    this.runAt(construct);
+  }
+
+  private runAt(construct: IConstruct): void {
+    this.pending = true;
+    // The CDK refuses an aspect that comes after one of a higher priority; with the lowest, ours never stands in another's way.
+    Aspects.of(construct).add(this.aspect, { priority: 0 });
+  }
+
+  private optionsOf(construct: IConstruct): QuotaAlarmsOptions | undefined {
+    const given = construct.node.scopes.flatMap((scope) => this.optionsByScope.get(scope) ?? []);
+    return given.length > 0 ? given.reduce(merge) : undefined;
+  }
+
+  private place(): void {
+    this.pending = false;
+    if (this.optionsByScope.size > 0) {
+      const choose = chooseAlarms(this.stage, (resource: CfnResource) => {
+        const options = this.optionsOf(resource);
+        return { coverage: options ? options.alarmCoverage ?? AlarmCoverage.LIKELY : AlarmCoverage.NONE, guarded: this.guarded.has(resource) };
+      });
+      const needs = choose(Guard.of(this.stage).options);
+      this.placement.add(needs, this.hostStacks());
+      this.refuseLateOptions(choose, needs);
+    }
+    for (const listener of this.listeners.splice(0)) listener(this.placement.alarms);
+  }
+
+  private hostStacks(): Stack[] {
+    const hosts = [...this.optionsByScope.values()].flatMap(({ hostStacks = [] }) => hostStacks);
+    return [...new Set(hosts)].filter((stack) => Stage.of(stack) === this.stage);
+  }
+
+  /** A pipeline synthesizes a Stage early, and `QuotaGuard.apply` may bring other quotas after that. */
+  private refuseLateOptions(choose: (options: Options) => Need[], placed: Need[]): void {
+    const guard = Guard.of(this.stage);
+    const used = JSON.stringify(guard.options);
+    const outline = (needs: Need[]) => needs.map(({ kind, part, limit, resource }) => `${kind} ${part} ${limit} ${resource.node.path}`).sort().join();
+    this.stage.node.root.node.addValidation({
+      validate: () => (JSON.stringify(guard.options) === used || outline(choose(guard.options)) === outline(placed) ? [] : [
+        `The options of QuotaGuard.apply() change the alarms of the Stage ${this.stage.node.path}, which was already synthesized. Call QuotaGuard.apply() before pipeline.addStage().`,
+      ]),
+    });
+  }
+}
+
+function merge(outer: QuotaAlarmsOptions, inner: QuotaAlarmsOptions): QuotaAlarmsOptions {
+  return { ...outer, ...defined(inner), alarmThresholds: { ...outer.alarmThresholds, ...defined(inner.alarmThresholds ?? {}) } };
+}
+
+function defined<T extends object>(options: T): Partial<T> {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,48 @@
+// Acknowledges the cdk-nag findings that our own defaults cause, each by itself, without loading cdk-nag.
+import { CfnResource, Stack, Validations } from 'aws-cdk-lib';
+import type * as iam from 'aws-cdk-lib/aws-iam';
+import { IConstruct } from 'constructs';
+import { asList, at, isObject, Json } from '../util/json';
+
+/** Why a statement that a task brings to its state machine has a wildcard. */
+export const WILDCARD_REASONS = new WeakMap<iam.PolicyStatement, string>();
+
+export function acknowledge(construct: IConstruct, rule: string, reason: string): void {
+  // Validations.acknowledge() refuses the "::" in an ARN such as <AWS::Partition> in the older CDK versions that we support.
+  construct.node.addMetadata(Validations.ACKNOWLEDGED_RULES_METADATA_KEY, { [`AwsSolutions-${rule}`]: reason });
+}
+
+/** Acknowledges the wildcard resources of one statement. A bare `*` is left to be reported if the role has it for other actions too. */
+export function acknowledgeWildcards(role: IConstruct, statement: iam.PolicyStatement, reason: string): void {
+  // References across stacks take their final form just before validation.
+  role.node.addValidation({
+    validate: () => {
+      const stack = Stack.of(role);
+      const granted = role.node.findAll()
+        .filter((child) => CfnResource.isCfnResource(child) && 'policyDocument' in child)
+        .flatMap((policy) => asList(at(stack.resolve((policy as iam.CfnPolicy).policyDocument), 'Statement')));
+      const ours = new Set<Json>(statement.actions);
+      const others = granted.filter((other) => !listed(other, 'Action').every((action) => ours.has(action)));
+      const shared = new Set(others.flatMap((other) => listed(other, 'Resource')).map(flatten));
+      for (const resource of statement.resources.map((arn) => flatten(stack.resolve(arn)))) {
+        if (resource.includes('*') && (resource !== '*' || !shared.has(resource))) acknowledge(role, `IAM5[Resource::${resource}]`, reason);
+      }
+      return [];
+    },
+  });
+}
+
+function listed(statement: Json, key: string): Json[] {
+  return [at(statement, key) ?? []].flat();
+}
+
+/** An ARN as cdk-nag writes it in the id of a finding. */
+function flatten(value: Json | undefined): string {
+  if (!isObject(value)) return String(value).replaceAll('${', '<').replaceAll('}', '>');
+  const [separator, parts] = asList(value['Fn::Join']);
+  if (parts) return asList(parts).map(flatten).join(String(separator));
+  if (value['Fn::GetAtt']) return `<${asList(value['Fn::GetAtt']).join('.')}>`;
+  const text = value['Fn::ImportValue'] ?? value['Fn::Sub'];
+  if (text) return flatten(text);
+  return value.Ref ? `<${value.Ref}>` : JSON.stringify(value);
+}
