@@ -1,6 +1,6 @@
 import { Finding, Report, Usage } from './report';
 import { printable } from './terminal';
-import { characterBar, coverage, fileAndLine, percentUsed, placeName, resourceName, usedOfLimit, verdict } from './wording';
+import { characterBar, coverage, fileAndLine, percentUsed, placeName, resourceName, unusualOrigin, usedOfLimit, verdict } from './wording';
 import { formatNumber } from '../util/format';
 
 const COLUMNS = 100;
@@ -42,9 +42,8 @@ function fullestQuotas(usages: readonly Usage[]): string[] {
   if (usages.length === 0) return [];
   return ['Fullest quotas:', ...usages.flatMap((usage) => {
     const gauge = `  [${characterBar(usage, BAR_WIDTH, '#', '.')}] ${percentUsed(usage).padStart(5)}  `;
-    const origin = usage.origin === 'default' ? '' : ` (${usage.origin})`;
     return [
-      ...wrap(`${usage.name}: ${usedOfLimit(usage)}${origin}`, gauge),
+      ...wrap(`${usage.name}: ${usedOfLimit(usage)}${unusualOrigin(usage)}`, gauge),
       ...wrap(usage.scope, ' '.repeat(gauge.length)),
     ];
   })];

@@ -57,3 +57,23 @@ export function usedOfLimit({ used, limit }: Usage): string {
 export function characterBar(usage: Usage, width: number, filled: string, empty: string): string {
   return filled.repeat(Math.min(width, Math.floor(fullness(usage) * width))).padEnd(width, empty);
 }
+
+/** Where a limit came from, if it is not the default: " (override)". */
+export function unusualOrigin({ origin }: Usage): string {
+  return origin === 'default' ? '' : ` (${origin})`;
+}
+
+/** Returns a function that numbers the repeats of a name, for readers that merge or drop items of one name. */
+export function nameRepeats(): (name: string) => string {
+  const counts = new Map<string, number>();
+  return (name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name} (${count})`;
+  };
+}
+
+/** Names a finding by what it is about, with no figure or line, so that the name outlasts edits. */
+export function identity(finding: Finding): string {
+  return `${finding.rule}: ${placeName(finding)}${finding.quota === undefined ? '' : `, ${finding.quota}`}`;
+}

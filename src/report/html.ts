@@ -1,0 +1,135 @@
+import { ReportContext, RuleDescription, TOOL_NAME } from './context';
+import { STYLE } from './html-style';
+import { Content, Markup, markup } from './markup';
+import { Bounds, Finding, Place, Report, Usage, WorkflowSummary } from './report';
+import { amount, coverage, fileAndLine, fullness, percentUsed, placeName, resourceName, unusualOrigin, usedOfLimit, verdict } from './wording';
+import { DEFAULT_NEAR_LIMIT_THRESHOLD } from '../engine/options';
+import { groupBy } from '../util/collections';
+import { formatNumber, formatSeconds } from '../util/format';
+
+/** A list shows this many items and folds the rest, so that thousands still make a short page. */
+const UNFOLDED = 8;
+
+interface Section {
+  readonly id: string;
+  readonly title: string;
+  readonly count: number;
+  readonly body: Content;
+}
+
+/** One page that loads nothing and runs no script. */
+export function html(report: Report, { rules, version }: ReportContext): string {
+  const { findings, usage, workflows, unchecked, acknowledged, alarms } = report;
+  const sections: Section[] = [
+    { id: 'findings', title: 'Findings', count: findings.length, body: findingsByRule(findings, rules) },
+    { id: 'headroom', title: 'Headroom', count: usage.length, body: headroom(usage) },
+    { id: 'workflows', title: 'Workflows', count: workflows.length, body: card(foldRest(workflows, workflow)) },
+    reasons('unchecked', 'Not checked', unchecked, () => undefined),
+    reasons('acknowledged', 'Acknowledged', acknowledged, ({ rule }) => rule),
+    reasons('alarms', 'Alarms added', alarms, ({ kind }) => kind),
+  ].filter(({ count }) => count > 0);
+
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${verdict(report)} · ${TOOL_NAME}</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<header>
+<p class="quiet">${TOOL_NAME} ${version}</p>
+<h1 class="${report.summary.passed ? 'ok' : 'error'}">${verdict(report)}</h1>
+<p>${coverage(report)}</p>
+${report.notices.map((notice) => markup`<p class="notice warning">${notice}</p>`)}
+<nav>${sections.map(({ id, title, count }) => markup`<a href="#${id}">${title} <b>${formatNumber(count)}</b></a>`)}</nav>
+</header>
+<main>
+${sections.map(({ id, title, body }) => markup`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}</main>
+</body>
+</html>
+`.source;
+}
+
+function card(content: Content): Markup {
+  return markup`<div class="card">${content}</div>\n`;
+}
+
+function foldRest<T>(items: readonly T[], render: (item: T) => Markup): Content {
+  const rest = items.slice(UNFOLDED);
+  return [
+    items.slice(0, UNFOLDED).map(render),
+    rest.length > 0 && markup`<details class="rest"><summary>${formatNumber(rest.length)} more</summary>${rest.map(render)}</details>`,
+  ];
+}
+
+function findingsByRule(findings: readonly Finding[], rules: readonly RuleDescription[]): Content {
+  return [...groupBy(findings, ({ rule }) => rule)].map(([id, group]) => {
+    const rule = rules.find((candidate) => candidate.id === id);
+    const { severity } = group[0];
+    return markup`<details class="card ${severity}"${findings.length <= UNFOLDED && markup` open`}>
+<summary class="heading"><span class="badge">${severity}</span> <b>${id}</b> <span class="quiet grow">${rule?.summary}</span> <b>${formatNumber(group.length)}</b></summary>
+${foldRest(group, finding)}
+${rule && markup`<details class="rest"><summary>About this rule</summary><p class="row">${rule.explanation} <a href="${rule.source}" rel="noreferrer">AWS documentation</a></p></details>`}
+</details>\n`;
+  });
+}
+
+function finding(item: Finding): Markup {
+  const file = fileAndLine(item);
+  return markup`<article class="row"><h3>${placeName(item)}</h3><p>${item.message}</p><p><b>Fix:</b> ${item.fix}</p>
+${file !== undefined && markup`<p class="quiet file">${file}</p>`}</article>\n`;
+}
+
+function headroom(usages: readonly Usage[]): Content {
+  return [...groupBy(usages, ({ environment }) => environment)].map(([environment, group]) =>
+    card([markup`<h3 class="heading">${environment}</h3>`, foldRest(group, quota)]));
+}
+
+function quota(usage: Usage): Markup {
+  const { used, limit, contributors } = usage;
+  const part = fullness(usage);
+  const level = used === null ? 'warning unbounded' : part > 1 ? 'error' : part >= DEFAULT_NEAR_LIMIT_THRESHOLD ? 'warning' : 'ok';
+  const room = used === null ? 'no bound' : `${formatNumber(Math.abs(limit - used))} ${used > limit ? 'over' : 'left'}`;
+  const users = contributors.map((user) => markup`<tr><td>${user.name}<td>${amount(user.used)}`);
+  return markup`<details class="quota ${level}"><summary>
+<span class="grow">${usage.name}${usage.scope !== usage.environment && markup`<small>${usage.scope}</small>`}</span>
+<span class="bar" aria-hidden="true"><i style="width:${(Math.min(1, part) * 100).toFixed(1)}%"></i></span>
+<b class="percent">${used === null ? '∞' : percentUsed(usage)}</b>
+<span class="figure">${usedOfLimit(usage)}<small>${room}${unusualOrigin(usage)}</small></span>
+</summary><div class="users">
+${users.length > 0 && markup`<table><tr><th>Used by<th>${usage.unit}${users}</table>`}
+<p class="quiet"><code>${usage.quota}</code> · limit of ${formatNumber(limit)} ${usage.unit} · ${usage.origin}</p>
+</div></details>\n`;
+}
+
+function workflow(item: WorkflowSummary): Markup {
+  const calls = Object.entries(item.calls).map(([api, count]) => `${api} ${amount(count)}`);
+  const figures = [
+    ['History events', range(item.historyEvents, formatNumber)],
+    ['Transitions', range(item.transitions, formatNumber)],
+    ['Time', range(item.seconds, formatSeconds)],
+    ['Athena queries at once', amount(item.peakAthenaQueries)],
+  ];
+  const ceilings = item.ceilings.map(({ state, message }) => markup`<li><code>${state}</code> ${message}`);
+  return markup`<article class="row"><h3>${resourceName(item)} <span class="badge">${item.type.toLowerCase()}</span></h3>
+<dl>${figures.map(([label, value]) => markup`<div><dt>${label}<dd>${value}</div>`)}</dl>
+${ceilings.length > 0 && markup`<ul aria-label="Ceilings">${ceilings}</ul>`}
+${calls.length > 0 && markup`<p class="quiet">Calls on the longest path: ${calls.join(' · ')}</p>`}
+</article>\n`;
+}
+
+function range({ min, max }: Bounds, format: (value: number) => string): string {
+  if (max === null) return `${format(min)} or more`;
+  return min === max ? format(min) : `${format(min)} to ${format(max)}`;
+}
+
+function reasons<T extends Place & { reason: string }>(id: string, title: string, items: readonly T[], labelOf: (item: T) => Content): Section {
+  const body = card(foldRest(items, (item) => {
+    const label = labelOf(item);
+    return markup`<article class="row"><h3>${resourceName(item)} ${label && markup`<code>${label}</code>`}</h3><p>${item.reason}</p></article>\n`;
+  }));
+  return { id, title, count: items.length, body };
+}
