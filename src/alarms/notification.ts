@@ -52,7 +52,7 @@ export function addressOf(topic: sns.ITopic, scope: IConstruct): { arn: string }
   if (typeof name === 'string') return { arn: stack.formatArn({ service: 'sns', resource: name, account: known(topic.env.account) }) };
   const [consumer, producer] = [topStackOf(stack), topStackOf(topic)];
   if (consumer === producer || consumer.dependencies.includes(producer)) return { arn: topic.topicArn };
-  const declare = Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency yourself with addDependency()' : '';
+  const declare = Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency between the stacks yourself' : '';
   return { problem: `that would make the stack ${consumer.node.path} depend on ${producer.node.path}. Give the topic a topicName${declare}` };
 }
 

@@ -1,0 +1,89 @@
+import { NestedStack, Stack, Stage } from 'aws-cdk-lib';
+import { Annotations, Match } from 'aws-cdk-lib/assertions';
+import * as kms from 'aws-cdk-lib/aws-kms';
+import * as sns from 'aws-cdk-lib/aws-sns';
+import { alarmsOf } from './support';
+import { GuardedWorkGroup } from '../../src';
+import { asList, at } from '../../src/util/json';
+import { ACCOUNT, IRELAND, newApp, newStack, propertiesOf, STOCKHOLM } from '../constructs/support';
+
+const CLOUDWATCH = { Principal: { Service: 'cloudwatch.amazonaws.com' }, Effect: 'Allow', Condition: { StringEquals: { 'aws:SourceAccount': ACCOUNT } } };
+const actionsOf = (stack: Stack) => Object.values(alarmsOf(stack)).map((alarm) => alarm.AlarmActions);
+
+test("the topic's policy and its key's let CloudWatch publish, once", () => {
+  const stack = newStack();
+  const alarmTopic = new sns.Topic(stack, 'Topic', { masterKey: new kms.Key(stack, 'Key') });
+  for (const id of ['A', 'B']) new GuardedWorkGroup(stack, id, { alarmTopic });
+
+  expect(actionsOf(stack)).toEqual([['<Topic>'], ['<Topic>'], ['<Topic>']]);
+  expect(at(propertiesOf(stack, 'AWS::SNS::TopicPolicy')[0], 'PolicyDocument', 'Statement')).toMatchObject([{ ...CLOUDWATCH, Action: 'sns:Publish' }]);
+  expect(asList(at(propertiesOf(stack, 'AWS::KMS::Key')[0], 'KeyPolicy', 'Statement')).slice(1))
+    .toMatchObject([{ ...CLOUDWATCH, Action: ['kms:Decrypt', 'kms:GenerateDataKey*'] }]);
+});
+
+test("a topic under SNS's own key is refused", () => {
+  const stack = newStack();
+  const alarmTopic = new sns.Topic(stack, 'Topic', { masterKey: kms.Alias.fromAliasName(stack, 'Key', 'alias/aws/sns') });
+  expect(() => new GuardedWorkGroup(stack, 'Etl', { alarmTopic })).toThrow(/alias\/aws\/sns. Give the topic a customer key/);
+});
+
+test('an imported key, whose policy is out of reach, gives a warning', () => {
+  const stack = newStack();
+  const masterKey = kms.Key.fromKeyArn(stack, 'Key', `arn:aws:kms:eu-west-1:${ACCOUNT}:key/1`);
+  new GuardedWorkGroup(stack, 'Etl', { alarmTopic: new sns.Topic(stack, 'Topic', { masterKey }) });
+  Annotations.fromStack(stack).hasWarning('/Lake/Topic', Match.stringLikeRegexp('cloudwatch.amazonaws.com kms:Decrypt'));
+});
+
+describe('a topic in another stack', () => {
+  function twoStacks(topic: sns.TopicProps = {}, env = IRELAND) {
+    const lake = newStack();
+    const ops = new Stack(lake.node.root, 'Ops', { env });
+    new GuardedWorkGroup(lake, 'Etl', { alarmTopic: new sns.Topic(ops, 'Topic', topic) });
+    return { lake, ops };
+  }
+
+  test('is reached by its name, with no dependency', () => {
+    const { lake, ops } = twoStacks({ topicName: 'pager' });
+    expect(actionsOf(lake)[0]).toEqual([`arn:aws:sns:eu-west-1:${ACCOUNT}:pager`]);
+    expect([lake.dependencies, ops.dependencies]).toEqual([[], []]);
+  });
+
+  test('admits the account of the alarms', () => {
+    const { lake, ops } = twoStacks({ topicName: 'pager' }, { ...IRELAND, account: '444455556666' });
+    expect(actionsOf(lake)[0]).toEqual(['arn:aws:sns:eu-west-1:444455556666:pager']);
+    expect(at(propertiesOf(ops, 'AWS::SNS::TopicPolicy')[0], 'PolicyDocument', 'Statement')).toContainEqual(expect.objectContaining(CLOUDWATCH));
+  });
+
+  test('without a name needs a dependency that the user declared', () => {
+    expect(() => actionsOf(twoStacks().lake)).toThrow(/would make the stack Lake depend on Ops. Give the topic a topicName, or declare/);
+    const { lake, ops } = twoStacks();
+    lake.addStackDependency(ops);
+    expect(actionsOf(lake)[0]).toEqual([{ 'Fn::ImportValue': expect.stringMatching(/^Ops:/) }]);
+  });
+
+  test('is refused in another Region', () => {
+    expect(() => actionsOf(twoStacks({ topicName: 'pager' }, STOCKHOLM).lake)).toThrow(/it is in eu-north-1.*own Region, eu-west-1/);
+  });
+
+  test('is refused when its policy can no longer change', () => {
+    const app = newApp();
+    const stage = new Stage(app, 'Shared');
+    const alarmTopic = new sns.Topic(new Stack(stage, 'Ops'), 'Topic', { topicName: 'pager' });
+    stage.synth();
+    expect(() => new GuardedWorkGroup(new Stack(app, 'Lake'), 'Etl', { alarmTopic })).toThrow(/its Stage is already synthesized/);
+  });
+});
+
+test("a nested stack uses its parent's topic", () => {
+  const stack = newStack();
+  const nested = new NestedStack(stack, 'Inner');
+  new GuardedWorkGroup(nested, 'Etl', { alarmTopic: new sns.Topic(stack, 'Topic') });
+  expect(actionsOf(nested)).toEqual([[expect.stringMatching(/^<referenceto/)]]);
+});
+
+test('stacks with a topic each keep to themselves', () => {
+  const app = newApp();
+  const stacks = ['A', 'B'].map((id) => new Stack(app, id));
+  for (const stack of stacks) new GuardedWorkGroup(stack, 'Etl', { alarmTopic: new sns.Topic(stack, 'Topic') });
+  expect(stacks.map(actionsOf)).toEqual([[['<Topic>'], ['<Topic>']], [['<Topic>']]]);
+});
