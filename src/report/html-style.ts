@@ -13,7 +13,7 @@ export const STYLE: Markup = {
     --ok: #4cc38a; --warning: #e8b04a; --error: #ff7b7f;
   }
 }
-.ok { --level: var(--ok) } .warning { --level: var(--warning) } .error { --level: var(--error) }
+.ok { --level: var(--ok) } .warning { --level: var(--warning); --fill: #e0a020 } .error { --level: var(--error) }
 
 * { box-sizing: border-box; margin: 0 }
 body {
@@ -50,8 +50,8 @@ summary:hover { background: var(--page) }
 .rest > summary { padding-block: .4rem; color: var(--quiet); font-size: .85rem }
 
 .bar { flex: 0 0 28%; height: .6rem; border-radius: .3rem; background: var(--track); overflow: hidden; print-color-adjust: exact }
-.bar i { display: block; height: 100%; background: var(--level) }
-.unbounded i { background: repeating-linear-gradient(120deg, var(--level) 0 6px, transparent 6px 10px) }
+.bar i { display: block; height: 100%; background: var(--fill, var(--level)) }
+.unbounded i { background: repeating-linear-gradient(120deg, var(--fill) 0 6px, transparent 6px 10px) }
 .percent, .figure, td + td, th + th { text-align: right; font-variant-numeric: tabular-nums }
 .percent { flex: 0 0 3.6rem; color: var(--level) }
 .figure { flex: 0 0 12rem }
@@ -70,9 +70,10 @@ ul { padding-left: 1.1rem }
   summary { flex-wrap: wrap }
   .heading .grow { order: 1; flex-basis: 100% }
   .heading > :last-child { margin-left: auto }
-  .quota .grow { flex-basis: 90% }
-  .bar { flex: 1 }
-  .figure { flex-basis: 9.5rem }
+  .quota > summary { display: grid; grid-template-columns: auto 1fr 3.6rem }
+  .quota .grow, .figure { grid-column: 2 / -1 }
+  .bar { grid-column: 2 }
+  .figure { display: flex; justify-content: space-between; align-items: baseline; gap: .7rem; font-size: .85rem }
 }
 `,
 };

@@ -2,7 +2,7 @@ import { ReportContext, RuleDescription, TOOL_NAME } from './context';
 import { STYLE } from './html-style';
 import { Content, Markup, markup } from './markup';
 import { Bounds, Finding, Place, Report, Usage, WorkflowSummary } from './report';
-import { amount, coverage, fileAndLine, fullness, percentUsed, placeName, resourceName, unusualOrigin, usedOfLimit, verdict } from './wording';
+import { amount, coverage, fileAndLine, fullness, percentUsed, placeName, resourceName, usedOfLimit, verdict } from './wording';
 import { DEFAULT_NEAR_LIMIT_THRESHOLD } from '../engine/options';
 import { groupBy } from '../util/collections';
 import { formatNumber, formatSeconds } from '../util/format';
@@ -92,13 +92,13 @@ function quota(usage: Usage): Markup {
   const { used, limit, contributors } = usage;
   const part = fullness(usage);
   const level = used === null ? 'warning unbounded' : part > 1 ? 'error' : part >= DEFAULT_NEAR_LIMIT_THRESHOLD ? 'warning' : 'ok';
-  const room = used === null ? 'no bound' : `${formatNumber(Math.abs(limit - used))} ${used > limit ? 'over' : 'left'}`;
+  const room = used !== null && `${formatNumber(Math.abs(limit - used))} ${used > limit ? 'over' : 'left'}`;
   const users = contributors.map((user) => markup`<tr><td>${user.name}<td>${amount(user.used)}`);
   return markup`<details class="quota ${level}"><summary>
 <span class="grow">${usage.name}${usage.scope !== usage.environment && markup`<small>${usage.scope}</small>`}</span>
 <span class="bar" aria-hidden="true"><i style="width:${(Math.min(1, part) * 100).toFixed(1)}%"></i></span>
-<b class="percent">${used === null ? '∞' : percentUsed(usage)}</b>
-<span class="figure">${usedOfLimit(usage)}<small>${room}${unusualOrigin(usage)}</small></span>
+<b class="percent">${percentUsed(usage)}</b>
+<span class="figure">${usedOfLimit(usage)}<small>${room}</small></span>
 </summary><div class="users">
 ${users.length > 0 && markup`<table><tr><th>Used by<th>${usage.unit}${users}</table>`}
 <p class="quiet"><code>${usage.quota}</code> · limit of ${formatNumber(limit)} ${usage.unit} · ${usage.origin}</p>

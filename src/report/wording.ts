@@ -42,6 +42,7 @@ export function fullness({ used, limit }: Usage): number {
 
 /** Rounds away from 100%, so that only a quota that is exactly full shows as full. */
 export function percentUsed(usage: Usage): string {
+  if (usage.used === null) return '∞';
   const percent = Number((fullness(usage) * 100).toPrecision(12));
   if (percent >= 1000) return '>999%';
   if (percent > 0 && percent < 1) return '<1%';
@@ -50,7 +51,7 @@ export function percentUsed(usage: Usage): string {
 
 /** "12 of 20". */
 export function usedOfLimit({ used, limit }: Usage): string {
-  return `${amount(used)} of ${amount(limit)}`;
+  return `${amount(used)}${used === null ? ', limit' : ' of'} ${amount(limit)}`;
 }
 
 /** A bar of `width` characters that is full only when the quota is. */

@@ -36,7 +36,7 @@ test.each([
   [16, 'warning', '80.0', '4 left'],
   [20, 'warning', '100.0', '0 left'],
   [21, 'error', '100.0', '1 over'],
-  [null, 'warning unbounded', '100.0', 'no bound'],
+  [null, 'warning unbounded', '100.0', ''],
 ])('draws %s of 20 as %s', (used, level, width, room) => {
   const elements = page({ usage: [usage({ used })] });
   expect(all(elements, 'details')[0].attributes.class).toBe(`quota ${level}`);

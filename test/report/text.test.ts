@@ -62,7 +62,7 @@ test.each([
   [1001, 1000, '[####################]  101%'],
   [1, 0, '[####################] >999%'],
   [0, 0, '[....................]    0%'],
-  [null, 20, '[####################] >999%  Active DML queries: unbounded of 20'],
+  [null, 20, '[####################]     ∞  Active DML queries: unbounded, limit 20'],
 ])('draws %s of %s', (used, limit, bar) => {
   expect(render('text', { usage: [usage({ used, limit })] })).toContain(bar);
 });
