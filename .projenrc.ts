@@ -86,7 +86,7 @@ project.eslint?.addOverride({
 
 project.compileTask.reset('jsii --silence-warnings=reserved-word --silence-warnings=metadata/missing-dev-dependency');
 project.compileTask.exec('tsx projenrc/bundle.ts');
-project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '1');
+project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
 
 // The tests run the bundled command line and library as users do. Linting is a step of its own.
 project.testTask.reset();

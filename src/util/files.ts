@@ -14,16 +14,23 @@ export function isFile(path: string): boolean {
   }
 }
 
-export function readText(file: string): string {
+/** Turns a failure of the file system into a message that names the file. */
+export function onFile<T>(file: string, operation: () => T): T {
   try {
-    const stats = statSync(file);
-    if (!stats.isFile()) throw new Error('not a file');
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
-    return legacyHookDecode(readFileSync(file));
+    return operation();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new InputError(`${file}: ${code === 'ENOENT' ? 'no such file or folder' : message}`);
   }
+}
+
+export function readText(file: string): string {
+  return onFile(file, () => {
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new Error('not a file');
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
+    return legacyHookDecode(readFileSync(file));
+  });
 }
 
 export function parseJson(text: string, file: string): Json {

@@ -38,7 +38,22 @@ export function asNumber(value: Json | undefined): number | undefined {
   return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
 }
 
+/** CloudFormation reads YAML 1.1, in which `yes` and `on` are booleans too. */
 export function asBoolean(value: Json | undefined): boolean | undefined {
-  const text = asText(value)?.toLowerCase();
-  return text === 'true' || text === 'false' ? text === 'true' : undefined;
+  const text = asText(value) ?? '';
+  if (/^(true|yes|on)$/i.test(text)) return true;
+  return /^(false|no|off)$/i.test(text) ? false : undefined;
+}
+
+/** A value and all the values below it, however deep. */
+export function valuesIn(root: Json | undefined): (Json | undefined)[] {
+  const values = [root];
+  for (const value of values) {
+    if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) values.push(inner);
+  }
+  return values;
+}
+
+export function stringsIn(root: Json | undefined): string[] {
+  return valuesIn(root).filter((value) => typeof value === 'string');
 }

@@ -13,7 +13,7 @@ export const OFFLINE_ENV = {
   AWS_REGION: 'us-east-1',
   AWS_MAX_ATTEMPTS: '1',
   AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
-  JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: '1',
+  JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: '20',
 };
 
 /** Runs the real `cdk synth`. */

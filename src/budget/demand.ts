@@ -1,0 +1,104 @@
+/** What all the executions of an account and Region use together. */
+import { Caller, overlapping } from './callers';
+import { Contributor, Gauge, LimitsIn } from './gauge';
+import { apiOf } from '../quotas/catalogue';
+import { Limits } from '../quotas/limits';
+import { Environment } from '../template/environment';
+import { groupBy, sumOf, times } from '../util/collections';
+import { Held, IDLE, Occupancy, peakOf } from '../workflow/occupancy';
+import { Burst, fannedOut, hardest, pressureOf, simultaneous, Source, startRateId, TRANSITION_RATE } from '../workflow/traffic';
+
+export interface Share extends Contributor {
+  readonly caller: Caller;
+  /** How many of the state machine's executions overlap. */
+  readonly executions: number;
+  /** For a quota on what is open at once: what one execution holds. */
+  readonly occupancy?: Occupancy;
+  /** For a rate: the Map that drives it. */
+  readonly source?: Source;
+}
+
+/** Estimated use of one quota. It is never certain. */
+export interface Demand extends Gauge {
+  /** Biggest first. */
+  readonly contributors: readonly Share[];
+}
+
+export const HELD_QUOTAS: readonly (readonly [quota: string, held: Held, what: string])[] = [
+  ['athena.active-dml-queries', 'dml', 'active DML queries'],
+  ['athena.active-ddl-queries', 'ddl', 'active DDL queries'],
+  ['sfn.open-executions', 'executions', 'open executions'],
+  ['sfn.open-map-runs', 'mapRuns', 'open Map Runs'],
+];
+
+export function demandsOf(callers: readonly Caller[], limitsIn: LimitsIn): Demand[] {
+  return [...groupBy(callers, ({ machine }) => machine.resource.environment)].flatMap(([environment, together]) => {
+    const limits = limitsIn(environment);
+    const rateIds = new Set(together.flatMap(({ machine }) => [startRateId(machine.express), ...machine.workflow?.traffic.keys() ?? []]));
+    return [
+      ...HELD_QUOTAS.flatMap(([quota, held, what]) => {
+        const shares = together.map((caller) => heldShare(caller, held));
+        return demandOf(quota, what, sumOf(shares, ({ used }) => used), shares, environment, limits);
+      }),
+      ...[...rateIds].flatMap((rateId) => rateDemand(rateId, together, environment, limits)),
+    ];
+  });
+}
+
+function demandOf(quota: string, what: string, used: number, shares: Share[], environment: Environment, limits: Limits): Demand[] {
+  const contributors = shares.filter((share) => share.used > 0).sort((a, b) => (a.used === b.used ? 0 : b.used - a.used));
+  if (contributors.length === 0) return [];
+  return [{
+    limit: limits.get(quota),
+    environment,
+    resource: contributors[0].resource,
+    certain: 0,
+    used,
+    contributors,
+    describe: (amount) => `In ${environment.label}, ${what} can reach ${amount.replace(/ (queries|executions|Map Runs)$/, '')}`,
+  }];
+}
+
+function heldShare(caller: Caller, held: Held): Share {
+  const { resource, workflow, express } = caller.machine;
+  const occupancy = workflow?.occupancy(held) ?? IDLE;
+  const executions = overlapping(caller, occupancy.seconds);
+  if (held === 'dml' || held === 'ddl') return { resource, caller, occupancy, executions, used: times(executions, peakOf(occupancy)) };
+
+  // The history limit stops a state machine long before it can start a million others, so an unknown number of them is left out.
+  const inner = times(executions, occupancy.detached < Infinity ? peakOf(occupancy) : occupancy.awaited);
+  const own = held === 'executions' && !express ? overlapping(caller, workflow?.typical.of(workflow.root) ?? 0) : 0;
+  return { resource, caller, occupancy, executions: Math.max(executions, own), used: inner + own };
+}
+
+function rateDemand(rateId: string, callers: readonly Caller[], environment: Environment, limits: Limits): Demand[] {
+  const bucket = limits.bucket(rateId);
+  const bursts: Burst[] = [];
+  let steady = 0;
+  let sustained = 0;
+  const shares = callers.flatMap((caller): Share[] => {
+    const { machine: { resource, workflow, express }, startsPerSecond, together } = caller;
+    const starts = rateId === startRateId(express) ? startsPerSecond : 0;
+    const traffic = workflow?.traffic.get(rateId);
+    if (!workflow || !traffic) {
+      steady += starts;
+      return starts > 0 ? [{ resource, caller, executions: together, used: starts }] : [];
+    }
+    const seconds = workflow.typical.of(workflow.root);
+    const executions = overlapping(caller, seconds);
+    const polling = times(executions, traffic.polling);
+    const mean = Math.max(times(startsPerSecond, traffic.calls), polling) + starts;
+    const { burst } = together > 1 ? fannedOut(traffic, { count: together, width: together, seconds }, bucket) : traffic;
+    const pressure = pressureOf(burst, bucket);
+    // Small bursts of separate state machines would have to fall in the same second to add up.
+    if (pressure > mean) {
+      bursts.push(burst!);
+      sustained += mean;
+    } else {
+      steady += mean;
+    }
+    return [{ resource, caller, executions, used: Math.max(pressure, mean), source: pressure > mean ? burst?.source : polling > 0 ? traffic.pollingSource : undefined }];
+  });
+  const used = steady + Math.max(sustained, pressureOf(hardest([...bursts, simultaneous(bursts)], bucket), bucket));
+  return demandOf(rateId, rateId === TRANSITION_RATE ? 'state transitions' : `${apiOf(rateId)} calls`, used, shares, environment, limits);
+}

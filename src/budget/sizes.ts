@@ -1,0 +1,87 @@
+/** Gauges of what one resource holds: tags, query text, a definition, one execution's history and time. */
+import { Gauge, LimitsIn } from './gauge';
+import { anyOf, countHolding } from '../template/conditions';
+import { Deployment } from '../template/deployment';
+import { isReference, knownBytes } from '../template/references';
+import { Resource } from '../template/resource';
+import { hasReservedPrefix, Tag } from '../template/tags';
+import { TYPES } from '../template/types';
+import { groupBy } from '../util/collections';
+import { quote } from '../util/format';
+import { asText } from '../util/json';
+import { Graph } from '../workflow/graph';
+import { EXECUTION_EVENTS } from '../workflow/history';
+import { Machine } from '../workflow/machine';
+import { Workflow } from '../workflow/workflow';
+
+export interface ExecutionGauge extends Gauge {
+  readonly workflow: Workflow;
+  readonly execution: Graph;
+}
+
+export function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures: Pick<Gauge, 'certain' | 'used' | 'state' | 'describe'>): Gauge {
+  return { resource, environment: resource.environment, limit: limitsIn(resource.environment).get(quota), ...figures };
+}
+
+export function tagGauge(resource: Resource, tags: readonly Tag[], quota: string, limitsIn: LimitsIn): Gauge | undefined {
+  const byKey = groupBy(tags, ({ key }) => (hasReservedPrefix(key) ? undefined : key));
+  const inherited = resource.stack.tagKeys().filter((key) => !hasReservedPrefix(key));
+  if (byKey.size + inherited.length === 0) return undefined;
+  const conditions = new Map([...byKey].map(([key, same]) => [key, anyOf(same.map(({ when }) => when))]));
+  const { min, max } = countHolding([...conditions.values()]);
+  const fromStack = inherited.some((key) => conditions.get(key) !== true);
+  inherited.forEach((key) => conditions.set(key, true));
+  return ownGauge(resource, limitsIn, quota, {
+    certain: min,
+    used: fromStack ? countHolding([...conditions.values()]).max : max,
+    describe: (amount) => `The resource has ${amount}`,
+  });
+}
+
+export function querySizeGauges(deployment: Deployment, machines: readonly Machine[], limitsIn: LimitsIn): Gauge[] {
+  const saved = savedQueries(deployment).map(({ resource, sql }) => ({ resource, sql, state: undefined }));
+  const tasks = machines.flatMap(({ resource, queries }) => [...queries.values()].map(({ sql, state }) => ({ resource, sql, state: state.name })));
+  for (const { resource, sql } of saved) {
+    if (isReference(sql)) deployment.leaveUnchecked(resource, 'the query, which is known only at deployment');
+  }
+  return [...saved, ...tasks].map(({ resource, sql, state }) => {
+    const sizes = resource.stack.references.alternatives(sql).map(({ value }) => knownBytes(asText(value) ?? ''));
+    return ownGauge(resource, limitsIn, 'athena.query-bytes', {
+      state, certain: Math.min(...sizes), used: Math.max(...sizes), describe: (amount) => `The query has ${amount} in UTF-8`,
+    });
+  });
+}
+
+export function savedQueries(deployment: Deployment): { resource: Resource; sql: string }[] {
+  return deployment.ofType(TYPES.namedQuery, TYPES.preparedStatement)
+    .map((resource) => ({ resource, sql: asText(resource.get(resource.type === TYPES.namedQuery ? 'QueryString' : 'QueryStatement')) ?? '' }));
+}
+
+export function definitionGauges(machines: readonly Machine[], limitsIn: LimitsIn): Gauge[] {
+  return machines.flatMap(({ resource, source }) => (source
+    ? ownGauge(resource, limitsIn, 'sfn.definition-bytes', { certain: source.bytes, used: source.bytes, describe: (amount) => `The definition has ${amount}` })
+    : []));
+}
+
+export function executionName({ parent }: Graph): string {
+  return parent ? `A child execution of ${quote(parent.name)}` : 'An execution';
+}
+
+/** The history and the time of each kind of execution that a workflow runs. */
+export function executionGauges(workflow: Workflow, limitsIn: LimitsIn): ExecutionGauge[] {
+  return workflow.executions.flatMap((execution) => {
+    if (execution.express === undefined) return [];
+    const gauge = (quota: string, min: number, used: number, verb: string): ExecutionGauge => Object.assign(ownGauge(workflow.machine.resource, limitsIn, quota, {
+      state: execution.parent?.name,
+      // Where some state always fails, there is no run to be certain about.
+      certain: min < Infinity ? min : 0,
+      used,
+      describe: (amount) => `${executionName(execution)} ${verb} ${amount}`,
+    }), { workflow, execution });
+    const seconds = workflow.seconds.of(execution);
+    const time = gauge(execution.express ? 'sfn.express-execution-time' : 'sfn.execution-time', seconds.min, seconds.worst, 'takes');
+    if (execution.express) return [time];
+    const events = workflow.events.of(execution);
+    return [time, gauge('sfn.history-events', events.min + EXECUTION_EVENTS, events.worst + EXECUTION_EVENTS, 'records')];
+  });
+}

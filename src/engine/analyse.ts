@@ -1,0 +1,71 @@
+import { DEFAULT_NEAR_LIMIT_THRESHOLD, Options } from './options';
+import { callersOf } from '../budget/callers';
+import { countGauges } from '../budget/counts';
+import { Demand, demandsOf } from '../budget/demand';
+import { Gauge, LimitsIn } from '../budget/gauge';
+import { definitionGauges, ExecutionGauge, executionGauges, querySizeGauges, tagGauge } from '../budget/sizes';
+import { Limit, Limits } from '../quotas/limits';
+import { Deployment } from '../template/deployment';
+import { Environment } from '../template/environment';
+import { Resource } from '../template/resource';
+import { Tag, TAGGED_TYPES, tagsOf } from '../template/tags';
+import { getOrCreate, groupBy, lazy } from '../util/collections';
+import { analyseMachines, Machine } from '../workflow/machine';
+import { Workflow } from '../workflow/workflow';
+
+/** Everything that is known about a deployment. Rules, alarms and the report read it. */
+export interface Analysis {
+  readonly deployment: Deployment;
+  readonly nearLimitThreshold: number;
+  readonly machines: readonly Machine[];
+  readonly workflows: readonly Workflow[];
+  /** Counts of resources. */
+  readonly counts: readonly Gauge[];
+  /** The history and time of one execution. */
+  readonly executions: readonly ExecutionGauge[];
+  /** What all executions use together. */
+  readonly demands: readonly Demand[];
+  tags(): ReadonlyMap<Resource, readonly Tag[]>;
+  /** All of the above, and the sizes of single resources. */
+  gauges(): readonly Gauge[];
+  gaugesOf(...quotas: string[]): Gauge[];
+  limit(resource: Resource, quota: string): Limit;
+}
+
+export function analyse(deployment: Deployment, options: Options): Analysis {
+  const limits = new Map<Environment, Limits>();
+  const limitsIn: LimitsIn = (environment) => limits.get(environment)
+    ?? getOrCreate(limits, environment, () => new Limits(options, environment.account, environment.region));
+
+  const machines = analyseMachines(deployment, limitsIn);
+  const workflows = machines.flatMap(({ workflow }) => workflow ?? []);
+  const counts = countGauges(deployment, limitsIn, options.snapshot);
+  const executions = workflows.flatMap((workflow) => executionGauges(workflow, limitsIn));
+  const demands = demandsOf(callersOf(deployment, machines), limitsIn);
+
+  // Placing alarms needs none of these.
+  const tags = lazy(() => new Map(deployment.ofType(...TAGGED_TYPES.keys()).map((resource) => [resource, tagsOf(resource)])));
+  const gauges = lazy(() => [
+    ...counts,
+    ...[...tags()].flatMap(([resource, own]) => tagGauge(resource, own, `${TAGGED_TYPES.get(resource.type)}.tags-per-resource`, limitsIn) ?? []),
+    ...querySizeGauges(deployment, machines, limitsIn),
+    ...definitionGauges(machines, limitsIn),
+    ...executions,
+    ...demands,
+  ]);
+  const byQuota = lazy(() => groupBy(gauges(), ({ limit }) => limit.quota.id));
+
+  return {
+    deployment,
+    nearLimitThreshold: options.nearLimitThreshold ?? DEFAULT_NEAR_LIMIT_THRESHOLD,
+    machines,
+    workflows,
+    counts,
+    executions,
+    demands,
+    tags,
+    gauges,
+    gaugesOf: (...quotas) => quotas.flatMap((quota) => byQuota().get(quota) ?? []),
+    limit: (resource, quota) => limitsIn(resource.environment).get(quota),
+  };
+}

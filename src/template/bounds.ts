@@ -1,0 +1,45 @@
+import { formatNumber } from '../util/format';
+import { InputError } from '../util/input-error';
+
+/** Levels of lists, objects, functions and the references followed from them. */
+export const MAX_NESTING = 400;
+/** Characters that all functions of one run may produce together. */
+export const MAX_PRODUCED_CHARACTERS = 256 * 1024 * 1024;
+/** Values that all `Fn::ForEach` loops of one run may produce together. */
+export const MAX_LOOP_VALUES = 1_000_000;
+export const MAX_STACKS = 10_000;
+export const MAX_STACK_NESTING = 25;
+export const MAX_RESOURCES = 500_000;
+
+export function tooDeep(file: string): InputError {
+  return new InputError(`${file}: nested more than ${MAX_NESTING} levels deep, counting the references that it follows`);
+}
+
+/** Counts work that a small template can multiply, and refuses the input once it is too much. */
+export class Allowance {
+  private used = 0;
+
+  constructor(private readonly limit: number, private readonly what: string) {}
+
+  public spend(amount: number, file: string): void {
+    this.used += amount;
+    if (this.used > this.limit) throw new InputError(`${file}: passes the limit of ${formatNumber(this.limit)} ${this.what}`);
+  }
+}
+
+/** The allowances of one run. */
+export class Bounds {
+  public readonly characters = new Allowance(MAX_PRODUCED_CHARACTERS, 'characters produced by functions');
+  public readonly loopValues = new Allowance(MAX_LOOP_VALUES, 'values produced by Fn::ForEach');
+  public readonly stacks = new Allowance(MAX_STACKS, 'stacks');
+  public readonly resources = new Allowance(MAX_RESOURCES, 'resources');
+  private depth = 0;
+
+  /** Runs `step` one level further down. */
+  public descend<T>(file: string, step: () => T): T {
+    if (++this.depth > MAX_NESTING) throw tooDeep(file);
+    const result = step();
+    this.depth--;
+    return result;
+  }
+}

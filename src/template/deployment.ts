@@ -1,0 +1,87 @@
+import { Bounds, MAX_STACK_NESTING } from './bounds';
+import { Environment, Environments } from './environment';
+import { Links } from './links';
+import { References } from './references';
+import { Resource } from './resource';
+import { StackSource, TemplateSource } from './source';
+import { Stack } from './stack';
+import { TYPES } from './types';
+import { getOrCreate, groupBy } from '../util/collections';
+import { InputError } from '../util/input-error';
+import { asText, Json } from '../util/json';
+
+/** Something that could not be checked. */
+export interface Gap {
+  readonly stack: Stack;
+  readonly logicalId?: string;
+  /** What was left out, and why: "the definition, which is in S3". */
+  readonly what: string;
+}
+
+/** Everything that one run checks: stacks, their nested stacks, and the references among them. */
+export class Deployment {
+  public readonly references = new References();
+  public readonly bounds = new Bounds();
+  public readonly links = new Links(() => (this.loaded ? this.stacks : undefined));
+  public readonly stacks: Stack[] = [];
+  public readonly resources: Resource[];
+  private readonly gapsByKey = new Map<string, Gap>();
+  private readonly byType: Map<string, Resource[]>;
+  private readonly byName = new Map<string, Map<string, Resource[]>>();
+  private readonly loaded: boolean;
+
+  constructor(sources: readonly StackSource[]) {
+    const environments = new Environments();
+    for (const source of sources) this.load(source, source, environments.of(source));
+    this.loaded = true;
+    this.resources = this.stacks.flatMap((stack) => [...stack.resources.values()]);
+    this.byType = groupBy(this.resources, (resource) => resource.type);
+  }
+
+  public get gaps(): Gap[] {
+    return [...this.gapsByKey.values()];
+  }
+
+  public ofType(...types: string[]): readonly Resource[] {
+    return types.length === 1 ? this.byType.get(types[0]) ?? [] : types.flatMap((type) => this.ofType(type));
+  }
+
+  /** The resource that a reference, a name or an ARN stands for, if it is in the deployment and is the only candidate. */
+  public find(type: string, value: Json | undefined, environment: Environment): Resource | undefined {
+    const referenced = this.references.behind(value)?.resource;
+    if (referenced) return referenced.type === type ? referenced : undefined;
+
+    const text = asText(value);
+    if (text === undefined) return undefined;
+    const index = getOrCreate(this.byName, type, () => groupBy(this.ofType(type), (resource) => resource.name));
+    const [, region, account, name = text] = /^arn:[^:]*:states:([^:]*):([^:]*):\w+:([^:]*)/.exec(text) ?? [];
+    const candidates = index.get(name)?.filter(({ stack }) => (region === undefined
+      ? stack.environment === environment || (type === TYPES.bucket && stack.environment.wholeAccount === environment.wholeAccount)
+      : stack.ref('AWS::Region') === region && stack.ref('AWS::AccountId') === account));
+    return candidates?.length === 1 ? candidates[0] : undefined;
+  }
+
+  public leaveUnchecked(where: Stack | Resource, what: string, logicalId?: string): void {
+    const gap = where instanceof Resource ? { stack: where.stack, logicalId: where.logicalId, what } : { stack: where, logicalId, what };
+    this.gapsByKey.set(`${gap.stack.id}:${gap.logicalId}:${what}`, gap);
+  }
+
+  private load(source: TemplateSource, root: StackSource, environment: Environment, owner?: Resource, depth = 0): Stack {
+    if (depth > MAX_STACK_NESTING) {
+      throw new InputError(`${source.file}: stacks are nested more than ${MAX_STACK_NESTING} deep; does the template include itself?`);
+    }
+    this.bounds.stacks.spend(1, source.file);
+    const stack = new Stack(this, this.stacks.length, source, root, environment, owner);
+    this.stacks.push(stack);
+    stack.loadResources();
+    this.bounds.resources.spend(stack.resources.size, source.file);
+
+    for (const resource of stack.resources.values()) {
+      if (resource.type !== TYPES.nestedStack) continue;
+      const nested = source.nestedTemplate?.(resource.logicalId, asText(resource.get('TemplateURL')) ?? '');
+      if (nested) stack.nested.set(resource.logicalId, this.load(nested, root, environment, resource, depth + 1));
+      else this.leaveUnchecked(resource, 'the nested stack, whose template is not a local file');
+    }
+    return stack;
+  }
+}

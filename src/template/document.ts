@@ -1,0 +1,55 @@
+import { lazy } from '../util/collections';
+import { parseJson } from '../util/files';
+import { at, Json } from '../util/json';
+
+/** A JSON string, to its end even if it is never closed, so that a scan stays linear. */
+export const JSON_STRING_PATTERN = '"[^"\\\\]*(?:\\\\[^][^"\\\\]*)*"?';
+
+export interface Document {
+  readonly json: Json;
+  /** The line of a key of `Resources`. */
+  lineOf(key: string): number | undefined;
+}
+
+/** Reads JSON or YAML. The content decides which: `.template` files hold either, and `cdk synth > a.json` writes YAML. */
+export function parseDocument(text: string, file: string): Document {
+  if (/^\s*\{\s*["}]/.test(text) || (/^\s*[{[]/.test(text) && /\.json$/i.test(file))) {
+    try {
+      return jsonDocument(text, file);
+    } catch (error) {
+      if (!/\.ya?ml$/i.test(file)) throw error;
+    }
+  }
+  // A cloud assembly holds no YAML, and should not pay for loading the parser.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { parseYaml }: typeof import('./yaml') = require('./yaml');
+  const { json, lines } = parseYaml(text, file);
+  return { json, lineOf: (key) => lines.get(at(json, 'Resources', key)) ?? lines.get(at(json, 'Resources')) };
+}
+
+export function jsonDocument(text: string, file: string): Document {
+  const lines = lazy(() => resourceLines(text));
+  return { json: parseJson(text, file), lineOf: (key) => lines().get(key) };
+}
+
+/** Runs only for a file that has findings, since `JSON.parse` keeps no positions. */
+function resourceLines(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  const tokens = new RegExp(`(${JSON_STRING_PATTERN})(?=\\s*:)|${JSON_STRING_PATTERN}|[{}]`, 'g');
+  const lineBreaks = /\r\n?|\n/g;
+  let depth = 0;
+  let section = '';
+  let line = 1;
+  let lineBreak = lineBreaks.exec(text);
+  for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
+    const [whole, key] = token;
+    if (whole === '{') depth++;
+    else if (whole === '}') depth--;
+    else if (key && depth === 1) section = key;
+    else if (key && depth === 2 && section === '"Resources"') {
+      for (; lineBreak && lineBreak.index < token.index; lineBreak = lineBreaks.exec(text)) line++;
+      lines.set(JSON.parse(key), line);
+    }
+  }
+  return lines;
+}

@@ -1,0 +1,180 @@
+import { expandLoop, FOR_EACH } from './for-each';
+import { isKnown, isReference, knownPrefix, Reference } from './references';
+import type { Stack } from './stack';
+import { asList, asNumber, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
+
+type Resolved = Json | undefined;
+type IntrinsicFunction = (argument: Resolved, stack: Stack) => Resolved;
+
+/** A dynamic reference, or a byte that the file's encoding lost. */
+const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|\uFFFD/g;
+const SUB_VARIABLE = /\$\{([^{}]*)\}/;
+
+/** A template's value with its functions applied. `undefined` is `AWS::NoValue`. */
+export function resolveValue(raw: Resolved, stack: Stack): Resolved {
+  if (typeof raw === 'string') return withDynamicReferences(raw, stack);
+  if (typeof raw !== 'object' || raw === null) return raw;
+  return stack.descend(() => (Array.isArray(raw) ? resolveList(raw, stack) : resolveObject(raw, stack)));
+}
+
+function resolveList(raw: Json[], stack: Stack): Json[] {
+  const list: Json[] = [];
+  for (const item of raw) {
+    const value = resolveValue(item, stack);
+    if (value !== undefined) list.push(value);
+  }
+  return list;
+}
+
+function resolveObject(raw: JsonObject, stack: Stack): Resolved {
+  const keys = Object.keys(raw);
+  const apply = keys.length === 1 ? FUNCTIONS.get(keys[0]) : undefined;
+  if (apply) return apply(raw[keys[0]], stack);
+
+  const entries: [string, Resolved][] = [];
+  for (const key of keys) {
+    const made = key.startsWith(FOR_EACH) ? expandLoop(raw[key], stack) : [[key, raw[key]] as const];
+    if (!made || (key.startsWith('Fn::') && !key.startsWith(FOR_EACH))) return stack.references.fresh({ label: key });
+    for (const [name, item] of made) {
+      const value = resolveValue(item, stack);
+      if (value !== undefined) entries.push([name, value]);
+    }
+  }
+  return Object.fromEntries(entries);
+}
+
+function withDynamicReferences(text: string, stack: Stack): string {
+  if (!text.includes('{{resolve:') && !text.includes('\uFFFD')) return text;
+  return text.replace(UNKNOWN_TEXT, (match) => (match.length === 1
+    ? stack.references.fresh({ label: '?' })
+    : stack.inEnvironment(match, { label: stack.references.show(match.slice(2, -2)) })));
+}
+
+/** The result of a function on unknown arguments: equal wherever the stack calls it with the same ones. */
+function unknown(name: string, argument: Resolved, stack: Stack, details?: Partial<Reference>): string {
+  const key = `${stack.id}:${name}:${JSON.stringify(argument)}`;
+  stack.bounds.characters.spend(key.length, stack.source.file);
+  return stack.references.keyed(key, () => ({ label: name, ...details }));
+}
+
+function textOf(value: Resolved, stack: Stack): string {
+  return asText(value) ?? stack.references.fresh({ label: '?' });
+}
+
+/** Arguments keep their places, even those that are `AWS::NoValue`. */
+function argumentsOf(raw: Resolved, stack: Stack): Resolved[] {
+  return asList(raw).map((argument) => resolveValue(argument, stack));
+}
+
+function getAtt(raw: Resolved, stack: Stack): Resolved {
+  const argument = resolveValue(raw, stack);
+  const [logicalId, ...attribute] = typeof argument === 'string' ? argument.split('.') : asList(argument).map(asText);
+  return stack.attribute(logicalId ?? '', attribute.join('.'));
+}
+
+function sub(raw: Resolved, stack: Stack): string {
+  const [template, rawVariables] = Array.isArray(raw) ? raw : [raw];
+  const variables = resolveValue(rawVariables, stack);
+  const text = typeof template === 'string' ? template : textOf(resolveValue(template, stack), stack);
+  const parts = text.split(SUB_VARIABLE).map((part, index) => {
+    if (index % 2 === 0) return part;
+    if (part.startsWith('!')) return `\${${part.slice(1)}}`;
+    if (isReference(variables)) return textOf(undefined, stack);
+    const name = part.trim();
+    return textOf(at(variables, name) ?? (name.includes('.') ? getAtt(name, stack) : stack.ref(name)), stack);
+  });
+  return withDynamicReferences(stack.join(parts, ''), stack);
+}
+
+function join(raw: Resolved, stack: Stack): string {
+  const [delimiter, list] = argumentsOf(raw, stack);
+  if (!Array.isArray(list)) return unknown('Fn::Join', [delimiter ?? null, list ?? null], stack);
+  const separator = textOf(delimiter, stack);
+  const parts: string[] = [];
+  let sawCertainItem = false;
+  for (const item of list) {
+    // An item that may be absent takes its delimiter with it.
+    const optional = separator !== '' && stack.references.alternatives(item).some(({ value }) => value === undefined);
+    if (!optional && sawCertainItem) parts.push(separator);
+    parts.push(optional ? unknown('Fn::If', [separator, item], stack) : textOf(item, stack));
+    sawCertainItem ||= !optional;
+  }
+  return withDynamicReferences(stack.join(parts, ''), stack);
+}
+
+function split(raw: Resolved, stack: Stack): Resolved {
+  const [delimiter = '', source = ''] = argumentsOf(raw, stack).map((argument) => textOf(argument, stack));
+  if (delimiter === '' || !isKnown(delimiter)) return unknown('Fn::Split', [delimiter, source], stack);
+  stack.bounds.characters.spend(source.length, stack.source.file);
+  const items = knownPrefix(source).split(delimiter);
+  return isKnown(source) ? items : unknown('Fn::Split', [delimiter, source], stack, { head: items.slice(0, -1) });
+}
+
+function select(raw: Resolved, stack: Stack): Resolved {
+  const [index = null, list = null] = argumentsOf(raw, stack);
+  const items = stack.references.behind(list)?.head ?? asList(list);
+  // An item that may be absent shifts those after it.
+  const position = asNumber(index) ?? -1;
+  const shifted = items.slice(0, Math.max(position, 0)).some((item) => stack.references.behind(item)?.choice);
+  return (shifted ? undefined : items[position]) ?? unknown('Fn::Select', [index, list], stack);
+}
+
+function findInMap(raw: Resolved, stack: Stack): Resolved {
+  const [map, first, second, options] = asList(raw);
+  const keys = argumentsOf([map, first, second], stack).map((key) => textOf(key, stack));
+  const lookUp = (path: string[]) => at(stack.source.template.Mappings, ...path);
+  if (!keys.every(isKnown)) {
+    const assumed = lookUp(keys.map((key) => asText(stack.references.assumed(key)) ?? key));
+    return unknown('Fn::FindInMap', keys, stack, { assumed: resolveValue(assumed, stack) });
+  }
+  const found = lookUp(keys) ?? at(options, 'DefaultValue');
+  return found === undefined ? unknown('Fn::FindInMap', keys, stack) : resolveValue(found, stack);
+}
+
+function ifFunction(raw: Resolved, stack: Stack): Resolved {
+  const [name, yes, no] = asList(raw);
+  const condition = stack.conditions.named(resolveValue(name, stack));
+  if (typeof condition === 'boolean') return resolveValue(condition ? yes : no, stack);
+  const [whenTrue, whenFalse] = [resolveValue(yes, stack), resolveValue(no, stack)];
+  if (whenTrue === whenFalse) return whenTrue;
+  const choice = { condition, whenTrue, whenFalse };
+  return typeof whenTrue === 'string' && typeof whenFalse === 'string'
+    ? unknown('Fn::If', [name, whenTrue, whenFalse], stack, { choice })
+    : stack.references.fresh({ label: 'Fn::If', choice });
+}
+
+function importValue(raw: Resolved, stack: Stack): Resolved {
+  const name = textOf(resolveValue(raw, stack), stack);
+  return stack.deployment.links.exported(stack.environment, name)
+    ?? stack.inEnvironment(`import:${name}`, { label: `Fn::ImportValue ${stack.references.show(name)}` });
+}
+
+function getStackOutput(raw: Resolved, stack: Stack): Resolved {
+  const argument = resolveValue(raw, stack);
+  return stack.deployment.links.stackOutput(stack, asObject(argument)) ?? unknown('Fn::GetStackOutput', argument, stack);
+}
+
+function length(raw: Resolved, stack: Stack): Resolved {
+  const list = resolveValue(raw, stack);
+  return Array.isArray(list) && !list.some((item) => stack.references.behind(item)?.choice) ? list.length : unknown('Fn::Length', list, stack);
+}
+
+function toJsonString(raw: Resolved, stack: Stack): Resolved {
+  const value = resolveValue(raw, stack);
+  return isObject(value) || Array.isArray(value) ? stack.join([JSON.stringify(value)], '') : unknown('Fn::ToJsonString', value, stack);
+}
+
+const FUNCTIONS = new Map<string, IntrinsicFunction>([
+  ['Ref', (raw, stack) => stack.ref(textOf(resolveValue(raw, stack), stack))],
+  ['Fn::FindInMap', findInMap],
+  ['Fn::GetAtt', getAtt],
+  ['Fn::GetStackOutput', getStackOutput],
+  ['Fn::If', ifFunction],
+  ['Fn::ImportValue', importValue],
+  ['Fn::Join', join],
+  ['Fn::Length', length],
+  ['Fn::Select', select],
+  ['Fn::Split', split],
+  ['Fn::Sub', sub],
+  ['Fn::ToJsonString', toJsonString],
+]);

@@ -1,0 +1,91 @@
+import { Condition } from './conditions';
+import { isReference } from './references';
+import type { Stack } from './stack';
+import { NAME_PROPERTIES } from './types';
+import { asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
+
+/** One resource of a stack. Its properties are resolved when they are first read. */
+export class Resource {
+  private resolved?: Map<string, Json | undefined>;
+  private whole?: { value: Json | undefined };
+
+  constructor(
+    public readonly stack: Stack,
+    public readonly logicalId: string,
+    public readonly type: string,
+    public readonly raw: JsonObject,
+    /** When the resource exists. Never `false`. */
+    public readonly condition: Condition,
+    /** The key of `Resources` that it was written under, which differs for what a loop or SAM generates. */
+    public readonly writtenAs: string,
+  ) {}
+
+  public get environment() {
+    return this.stack.environment;
+  }
+
+  public get constructPath(): string | undefined {
+    const { name, constructPaths } = this.stack.source;
+    const recorded = asText(at(this.raw, 'Metadata', 'aws:cdk:path'));
+    // The template's own record is quicker to read, but a template from `CfnInclude` may bring an old one.
+    return recorded?.startsWith(`${name}/`) ? recorded : constructPaths?.get(this.logicalId) ?? recorded;
+  }
+
+  /** How a message names it. */
+  public get label(): string {
+    return this.constructPath?.replace(/\/(Resource|Default)$/, '') ?? this.logicalId;
+  }
+
+  /** The name that its author chose, perhaps partly known. */
+  public get name(): string | undefined {
+    const path = NAME_PROPERTIES.get(this.type);
+    return path && asText(this.get(...path));
+  }
+
+  /** Its logical id, after those of the nested stacks around it. */
+  public get logicalPath(): string {
+    return this.stack.owner ? `${this.stack.owner.logicalPath}/${this.logicalId}` : this.logicalId;
+  }
+
+  /** A property, or a value below one. A reference on the way stands for everything below it. */
+  public get(property: string, ...keys: string[]): Json | undefined {
+    let value = this.property(property);
+    for (const key of keys) {
+      if (isReference(value)) return this.below(value, key);
+      value = at(value, key);
+    }
+    return value;
+  }
+
+  /** A key of our own part of the resource's metadata. */
+  public setting(key: 'Workload' | 'Acknowledge'): Json | undefined {
+    const raw = at(this.raw, 'Metadata', 'QuotaGuard', key);
+    return raw === undefined ? undefined : this.stack.resolve(raw);
+  }
+
+  private property(name: string): Json | undefined {
+    const properties = this.raw.Properties;
+    if (!isObject(properties)) return undefined;
+    if (properties[name] === undefined) return this.fromComputedProperties(properties, name);
+    this.resolved ??= new Map();
+    if (!this.resolved.has(name)) {
+      // A property that depends on itself finds this reference.
+      this.resolved.set(name, this.stack.references.fresh({ label: `${this.logicalId}.${name}` }));
+      this.resolved.set(name, this.stack.resolve(properties[name]) ?? undefined);
+    }
+    return this.resolved.get(name);
+  }
+
+  /** Covers `Properties` that are themselves a function or hold a loop. */
+  private fromComputedProperties(properties: JsonObject, name: string): Json | undefined {
+    if (!this.whole) {
+      this.whole = { value: undefined };
+      if (Object.keys(properties).some((key) => key.startsWith('Fn::'))) this.whole.value = this.stack.resolve(properties);
+    }
+    return isReference(this.whole.value) ? this.below(this.whole.value, name) : asObject(this.whole.value)[name];
+  }
+
+  private below(reference: string, key: string): string {
+    return this.stack.references.keyed(`${reference}.${key}`, () => ({ label: key }));
+  }
+}

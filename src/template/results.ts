@@ -1,0 +1,32 @@
+import { Resource } from './resource';
+import { asBoolean, asText, Json } from '../util/json';
+
+/** Where a workgroup puts query results. */
+export interface ResultsSettings {
+  /** Perhaps partly known. */
+  readonly location?: string;
+  /** `undefined` where only deployment decides. */
+  readonly managed: boolean | undefined;
+  /** Whether the location overrules that of a query. */
+  readonly enforced: boolean;
+  /** Whether it is certain that the workgroup has no place for results. */
+  readonly unset: boolean;
+}
+
+export function resultsOf(workGroup: Resource): ResultsSettings {
+  const setting = (...keys: string[]) => workGroup.get('WorkGroupConfiguration', ...keys);
+  const location = asText(setting('ResultConfiguration', 'OutputLocation'));
+  const managed = asBoolean(setting('ManagedQueryResultsConfiguration', 'Enabled') ?? false);
+  return {
+    location,
+    managed,
+    enforced: asBoolean(setting('EnforceWorkGroupConfiguration')) === true,
+    unset: !location && managed === false && workGroup.get('WorkGroupConfigurationUpdates') === undefined,
+  };
+}
+
+/** Splits `s3://bucket/prefix`. A crawler's path may lack the scheme, and a reference may hold it. */
+export function s3LocationOf(value: Json | undefined): { bucket: string; prefix: string } | undefined {
+  const [, bucket, prefix = ''] = /^(?:s3[an]?:\/\/)?([^/:]+)(?:\/([^]*))?$/.exec(asText(value) ?? '') ?? [];
+  return bucket === undefined ? undefined : { bucket, prefix };
+}

@@ -1,0 +1,47 @@
+import { TYPES } from './types';
+import { asBoolean, asObject, at, isObject, JsonObject } from '../util/json';
+
+/** The resources that the SAM transform makes of one, as far as the engine reads them; `undefined` for any other type. */
+export function expandSam(logicalId: string, raw: JsonObject): [string, JsonObject][] | undefined {
+  if (raw.Type === 'AWS::Serverless::StateMachine') return expandStateMachine(logicalId, raw);
+  if (raw.Type !== 'AWS::Serverless::Application') return undefined;
+  const { Location, Parameters } = asObject(raw.Properties);
+  return [[logicalId, { ...raw, Type: TYPES.nestedStack, Properties: { TemplateURL: Location, Parameters } }]];
+}
+
+function expandStateMachine(logicalId: string, raw: JsonObject): [string, JsonObject][] {
+  const { Name, Type, DefinitionUri, Tags, AutoPublishAlias, Events, ...rest } = asObject(raw.Properties);
+  const computedTags = isObject(Tags) && Object.keys(Tags).some((key) => key === 'Ref' || key.startsWith('Fn::'));
+  const properties = {
+    ...rest,
+    StateMachineName: Name,
+    StateMachineType: Type,
+    DefinitionS3Location: DefinitionUri,
+    // SAM adds a tag of its own, which counts toward the quota.
+    Tags: computedTags || Array.isArray(Tags) ? Tags : { 'stateMachine:createdBy': 'SAM', ...asObject(Tags) },
+  };
+  const resources: [string, JsonObject][] = [[logicalId, { ...raw, Type: TYPES.stateMachine, Properties: properties }]];
+  const add = (suffix: string, resource: JsonObject) => resources.push([logicalId + suffix, { Condition: raw.Condition, ...resource }]);
+  const machine = { Ref: logicalId };
+
+  if (AutoPublishAlias !== undefined) {
+    add('Version', {
+      Type: TYPES.version,
+      UpdateReplacePolicy: raw.UpdateReplacePolicy ?? 'Retain',
+      Properties: { StateMachineArn: machine, StateMachineRevisionId: { 'Fn::GetAtt': [logicalId, 'StateMachineRevisionId'] } },
+    });
+    add(`Alias${typeof AutoPublishAlias === 'string' ? AutoPublishAlias : ''}`, {
+      Type: TYPES.alias,
+      Properties: { Name: AutoPublishAlias, DeploymentPreference: { StateMachineVersionArn: { Ref: `${logicalId}Version` } } },
+    });
+  }
+  for (const [name, event] of Object.entries(asObject(Events))) {
+    if (at(event, 'Type') !== 'Schedule' && at(event, 'Type') !== 'ScheduleV2') continue;
+    const { Schedule, ScheduleExpression, Enabled, State } = asObject(at(event, 'Properties'));
+    add(name, {
+      Type: TYPES.schedule,
+      Properties: { ScheduleExpression: Schedule ?? ScheduleExpression, State: asBoolean(Enabled) === false ? 'DISABLED' : State, Target: { Arn: machine } },
+    });
+  }
+  return resources;
+}

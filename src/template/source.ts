@@ -1,0 +1,32 @@
+import { JsonObject } from '../util/json';
+
+/** A template, and how to reach what it points to. */
+export interface TemplateSource {
+  /** A stack's construct path, or a loose template's file. */
+  readonly name: string;
+  readonly file: string;
+  readonly template: JsonObject;
+  readonly constructPaths?: { get(logicalId: string): string | undefined };
+  lineOf?(logicalId: string): number | undefined;
+  /** The template of a nested stack, from the resolved `TemplateURL` of its resource. */
+  nestedTemplate?(logicalId: string, url: string): TemplateSource | undefined;
+  /** The file that holds a state machine's definition, from its S3 key or local path. */
+  definitionFile?(logicalId: string, location: string): string | undefined;
+}
+
+/** A template that is deployed as a stack of its own. */
+export interface StackSource extends TemplateSource {
+  /** The name in CloudFormation. */
+  readonly stackName?: string;
+  readonly account?: string;
+  readonly region?: string;
+  /** Stacks with no environment add up within their group: a Stage, or one loose template. */
+  readonly group: StackGroup;
+  readonly tagKeys?: readonly string[];
+  readonly parameters?: Readonly<Record<string, string>>;
+}
+
+/** Compared by identity. */
+export interface StackGroup {
+  readonly name: string;
+}

@@ -1,0 +1,63 @@
+import { CORE_SCHEMA, loadAll, LoadOptions, Type, YAMLException } from 'js-yaml';
+import { MAX_NESTING, tooDeep } from './bounds';
+import { MAX_FILE_BYTES } from '../util/files';
+import { InputError } from '../util/input-error';
+import { Json } from '../util/json';
+
+/** What one value weighs beside its text when aliases are expanded. */
+const BYTES_PER_VALUE = 16;
+
+const SCHEMA = CORE_SCHEMA.extend({
+  implicit: [new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (data) => data === '<<' })],
+  explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('!', {
+    kind,
+    multi: true,
+    construct: (data, tag = '') => ({ [tag === '!Ref' || tag === '!Condition' ? tag.slice(1) : `Fn::${tag.slice(1)}`]: data ?? '' }),
+  })),
+});
+
+/** Reads YAML with CloudFormation's short-form functions. `lines` gives the line of the key that each mapping belongs to. */
+export function parseYaml(text: string, file: string): { json: Json; lines: Map<unknown, number> } {
+  const lines = new Map<unknown, number>();
+  const opened: number[] = [];
+  const options: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
+    schema: SCHEMA,
+    json: true,
+    maxDepth: MAX_NESTING,
+    maxTotalMergeKeys: MAX_FILE_BYTES / BYTES_PER_VALUE,
+    listener: (event, state) => {
+      const line = event === 'open' ? opened.push(state.line + 1) : opened.pop()!;
+      if (event === 'close' && state.kind === 'mapping') lines.set(state.result, line);
+    },
+  };
+  let documents: Json[];
+  try {
+    documents = (loadAll(text, null, options) as Json[]).filter((document) => document !== null);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    if (error.reason.includes('maxDepth')) throw tooDeep(file);
+    throw new InputError(`${file}:${error.mark.line + 1}: not valid YAML: ${error.reason}`);
+  }
+  if (documents.length > 1) throw new InputError(`${file}: holds ${documents.length} YAML documents, and CloudFormation reads only one`);
+  const json = documents[0] ?? null;
+  if (text.includes('&')) refuseRunawayAliases(json, file);
+  return { json, lines };
+}
+
+function refuseRunawayAliases(root: Json, file: string): void {
+  const sizes = new Map<object, number>();
+  const sizeOf = (value: Json | undefined, depth: number): number => {
+    if (typeof value !== 'object' || value === null) return BYTES_PER_VALUE + (typeof value === 'string' ? value.length : 0);
+    // An alias inside its own anchor ends here too.
+    if (depth > MAX_NESTING) throw tooDeep(file);
+    let size = sizes.get(value);
+    if (size === undefined) {
+      size = Object.values(value).reduce<number>((sum, item) => sum + sizeOf(item, depth + 1), BYTES_PER_VALUE);
+      sizes.set(value, size);
+    }
+    return size;
+  };
+  if (sizeOf(root, 1) > MAX_FILE_BYTES) {
+    throw new InputError(`${file}: its YAML aliases expand past the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
+  }
+}

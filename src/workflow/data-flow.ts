@@ -1,0 +1,153 @@
+import { evaluate, evaluateTemplate, partition, Scope } from './expressions';
+import { Component, Graph, inSameLoop, startOf, State, Transition, transitionsOf } from './graph';
+import { insert, isFields, itemOf, join, lengthOf, parsePath, Shape, SizedList } from './shapes';
+import { DeclaredWorkload } from './workload';
+import { Range } from '../template/conditions';
+import { asNumber, at, Json, JsonObject } from '../util/json';
+
+interface Data {
+  readonly input: Shape;
+  readonly variables: Shape;
+}
+
+export const ANY_COUNT: Range = { min: 0, max: Infinity };
+const NOTHING_KNOWN: Data = { input: undefined, variables: undefined };
+/** A loop whose data still changes after this many rounds forgets all of it. */
+const MAX_ROUNDS = 4;
+
+export interface MapInput {
+  readonly items: Range;
+  /** Iterations or child executions: fewer than the items where they are batched. */
+  readonly iterations: Range;
+}
+
+/** Follows literals through a definition, to learn how many items its Maps get and how long it waits. */
+export class DataFlow {
+  public readonly maps = new Map<State, MapInput>();
+  private readonly entering = new Map<State, Data>();
+
+  constructor(root: Graph, private readonly workload: DeclaredWorkload) {
+    this.follow(root, NOTHING_KNOWN);
+  }
+
+  /** A numeric setting: literal, a JSONata expression, or its `...Path` twin. */
+  public number(state: State, field: string, holder: Json | undefined = state.raw): number | undefined {
+    const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
+    const path = at(holder, `${field}Path`);
+    const value = typeof path === 'string' ? evaluate(path, scope) : evaluateTemplate(at(holder, field), scope);
+    return typeof value === 'number' || typeof value === 'string' ? asNumber(value) : undefined;
+  }
+
+  /** Bodies are followed once, after the data around them has settled, so that nested loops do not multiply the work. */
+  private follow(graph: Graph, data: Data): void {
+    this.entering.set(startOf(graph), data);
+    for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
+    for (const state of graph.states) {
+      if (state.bodies.length === 0) continue;
+      const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
+      const input = state.type === 'Map' ? this.bodyInput(state, scope) : this.parameters(state, scope);
+      for (const body of state.bodies) this.follow(body, { input, variables: scope.variables });
+    }
+  }
+
+  private settle({ states }: Component): void {
+    for (let round = 0, changed = true; changed; round++) {
+      if (round === MAX_ROUNDS) states.forEach((state) => this.entering.set(state, NOTHING_KNOWN));
+      const visited = new Set<State>();
+      changed = false;
+      for (const state of states) {
+        const data = this.entering.get(state);
+        visited.add(state);
+        for (const transition of data ? transitionsOf(state) : []) {
+          const isNews = this.arrive(transition.to, this.leave(state, data!, transition));
+          changed ||= isNews && inSameLoop(state, transition.to) && visited.has(transition.to);
+        }
+      }
+    }
+  }
+
+  /** Returns whether this changes what is known at `state`. */
+  private arrive(state: State, data: Data): boolean {
+    const before = this.entering.get(state);
+    const after = before ? { input: join(before.input, data.input), variables: join(before.variables, data.variables) } : data;
+    this.entering.set(state, after);
+    return !before || before.input !== after.input || before.variables !== after.variables;
+  }
+
+  private scopeOf({ jsonata, raw }: State, { input, variables }: Data): Scope {
+    const scope = { jsonata, input, variables };
+    return jsonata ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
+  }
+
+  private leave(state: State, data: Data, { clause }: Transition): Data {
+    const scope = this.scopeOf(state, data);
+    const failed = clause !== state.raw && state.type !== 'Choice';
+    const result = failed ? undefined : this.resultOf(state, scope);
+    const variables = assigned(clause.Assign, state.jsonata ? { ...scope, result } : { ...scope, input: result });
+    if (state.jsonata) return { variables, input: clause.Output === undefined ? result : evaluateTemplate(clause.Output, { ...scope, result }) };
+    if (failed) return { variables, input: merged(clause, data.input, undefined) };
+    const output = state.type === 'Choice' || state.type === 'Wait' ? result : merged(state.raw, data.input, result);
+    return { variables, input: filtered(state.raw.OutputPath, { ...scope, input: output }) };
+  }
+
+  private resultOf(state: State, scope: Scope): Shape {
+    const { type, raw } = state;
+    if (type === 'Choice' || type === 'Wait') return scope.input;
+    if (type === 'Pass') return raw.Result === undefined ? this.parameters(state, scope) : raw.Result;
+    const result = type === 'Map' && raw.ResultWriter === undefined ? new SizedList(this.mapInput(state, scope).iterations, undefined) : undefined;
+    return raw.ResultSelector === undefined ? result : evaluateTemplate(raw.ResultSelector, { ...scope, input: result });
+  }
+
+  private parameters({ jsonata, raw }: State, scope: Scope): Shape {
+    const template = jsonata ? raw.Arguments : raw.Parameters;
+    return template === undefined ? scope.input : evaluateTemplate(template, scope);
+  }
+
+  private mapInput(state: State, scope: Scope): MapInput & { item: Shape; batch?: Range } {
+    const { raw } = state;
+    const given = scope.jsonata && raw.Items !== undefined ? evaluateTemplate(raw.Items, scope) : filtered(raw.ItemsPath, scope);
+    const list = raw.ItemReader === undefined ? given : undefined;
+    const declared = this.workload.items.get(state.name);
+    const found = declared === undefined ? lengthOf(list) ?? ANY_COUNT : { min: declared, max: declared };
+    const most = this.number(state, 'MaxItems', at(raw, 'ItemReader', 'ReaderConfig') ?? null) || Infinity;
+    const items = { min: Math.min(found.min, most), max: Math.min(found.max, most) };
+    if (raw.ItemBatcher === undefined) return { items, iterations: items, item: itemOf(list) };
+
+    const batches = partition(new SizedList(items, undefined), this.number(state, 'MaxItemsPerBatch', raw.ItemBatcher));
+    const byCountAlone = batches && Object.keys(raw.ItemBatcher ?? {}).every((key) => !key.startsWith('MaxInputBytesPerBatch'));
+    const batch = lengthOf(batches?.item) ?? { min: 1, max: items.max };
+    return {
+      items,
+      iterations: byCountAlone ? batches.length : { min: batches?.length.min ?? Math.min(items.min, 1), max: items.max },
+      item: itemOf(list),
+      // Each child is an execution of its own, and the one with a full batch is the first to meet a limit.
+      batch: { min: byCountAlone ? Math.max(Math.min(items.min, batch.max), 1) : 1, max: batch.max },
+    };
+  }
+
+  private bodyInput(state: State, scope: Scope): Shape {
+    const { item, batch, ...input } = this.mapInput(state, scope);
+    this.maps.set(state, input);
+    const selector = state.raw.ItemSelector ?? state.raw.Parameters;
+    const selected = selector === undefined ? item : evaluateTemplate(selector, { ...scope, item });
+    return batch ? { Items: new SizedList(batch, selected), BatchInput: evaluateTemplate(at(state.raw, 'ItemBatcher', 'BatchInput'), scope) } : selected;
+  }
+}
+
+/** `InputPath`, `OutputPath` or `ItemsPath`. */
+function filtered(path: Json | undefined, scope: Scope): Shape {
+  if (path === undefined) return scope.input;
+  return typeof path === 'string' ? evaluate(path, scope) : undefined;
+}
+
+function merged({ ResultPath }: JsonObject, input: Shape, result: Shape): Shape {
+  if (ResultPath === null) return input;
+  const steps = ResultPath === undefined ? [] : parsePath(String(ResultPath))?.steps;
+  return steps && insert(input, steps, result);
+}
+
+function assigned(assign: Json | undefined, scope: Scope): Shape {
+  if (assign === undefined) return scope.variables;
+  const values = evaluateTemplate(assign, scope);
+  return isFields(values) ? Object.keys(values).reduce((all, name) => insert(all, [name], values[name]), scope.variables) : undefined;
+}

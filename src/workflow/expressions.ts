@@ -1,0 +1,100 @@
+/** The few JSONPath and JSONata expressions that decide a number or the length of a list. All others are unknown. */
+import { itemOf, lengthOf, parsePath, select, Shape, SizedList } from './shapes';
+import { jsonataOf } from './task';
+import { isKnown } from '../template/references';
+import { isObject, Json } from '../util/json';
+
+/** What an expression can read. */
+export interface Scope {
+  readonly jsonata: boolean;
+  readonly input: Shape;
+  readonly variables: Shape;
+  readonly result?: Shape;
+  /** The current item, in an `ItemSelector`. */
+  readonly item?: Shape;
+}
+
+const MAX_DEPTH = 16;
+const MAX_EXPRESSION_LENGTH = 100_000;
+
+/** A payload template, such as `Parameters`, `Output` or `Assign`. */
+export function evaluateTemplate(template: Json | undefined, scope: Scope, depth = 0): Shape {
+  if (typeof template === 'string') {
+    const expression = scope.jsonata ? jsonataOf(template) : undefined;
+    if (expression !== undefined) return evaluate(expression, scope);
+    return isKnown(template) ? template : undefined;
+  }
+  if (depth > MAX_DEPTH) return undefined;
+  if (Array.isArray(template)) return template.map((item) => evaluateTemplate(item, scope, depth + 1));
+  if (!isObject(template)) return template;
+  return Object.fromEntries(Object.entries(template).map(([key, value]) => (!scope.jsonata && key.endsWith('.$')
+    ? [key.slice(0, -2), evaluate(String(value), scope)]
+    : [key, evaluateTemplate(value, scope, depth + 1)])));
+}
+
+export function evaluate(source: string, scope: Scope, depth = 0): Shape {
+  const expression = source.trim();
+  if (depth > MAX_DEPTH || expression.length > MAX_EXPRESSION_LENGTH) return undefined;
+  if (/^-?\d+(\.\d+)?$/.test(expression)) return Number(expression);
+  if (/^('[^']*'|"[^"]*")$/.test(expression)) return expression.slice(1, -1);
+
+  const [, name, inside] = /^(States\.\w+|\$\w+)\(([^]*)\)$/.exec(expression) ?? /^()\[([^]*)\]$/.exec(expression) ?? [];
+  if (inside === undefined) return atPath(expression, scope);
+  const parts = splitArguments(inside);
+  if (!parts) return undefined;
+  const range = name === '' && parts.length === 1 ? parts[0].split('..') : [];
+  const values = (range.length === 2 ? range : parts).map((part) => evaluate(part, scope, depth + 1));
+  return range.length === 2 ? rangeOf(values[0], values[1], 1) : call(name, values);
+}
+
+function call(name: string, values: Shape[]): Shape {
+  const [first, second, third] = values;
+  switch (name) {
+    // JSONata's brackets flatten lists and drop what is missing, so only plain values can be counted.
+    case '': return values.every((value) => typeof value === 'number' || typeof value === 'string') ? values : undefined;
+    case 'States.Array': return values;
+    case 'States.ArrayRange': case '$range': return rangeOf(first, second, third);
+    case 'States.ArrayPartition': case '$partition': return partition(first, second);
+    case 'States.MathAdd': return typeof first === 'number' && typeof second === 'number' ? first + second : undefined;
+    default: return undefined;
+  }
+}
+
+function rangeOf(first: Shape, last: Shape, step: Shape): Shape {
+  if (typeof first !== 'number' || typeof last !== 'number' || typeof step !== 'number' || step === 0) return undefined;
+  const length = Math.max(Math.floor((last - first) / step) + 1, 0);
+  return new SizedList({ min: length, max: length }, undefined);
+}
+
+/** `list` in chunks of `size`, of which the last may be shorter. */
+export function partition(list: Shape, size: Shape): SizedList | undefined {
+  const length = lengthOf(list);
+  if (!length || typeof size !== 'number' || size < 1) return undefined;
+  const shortest = length.min === length.max ? length.min % size || size : 1;
+  const chunk = new SizedList({ min: shortest, max: Math.max(Math.min(size, length.max), shortest) }, itemOf(list));
+  return new SizedList({ min: Math.ceil(length.min / size), max: Math.ceil(length.max / size) }, chunk);
+}
+
+/** Splits at the commas outside quotes and brackets. Gives `undefined` if the brackets do not pair up. */
+function splitArguments(text: string): string[] | undefined {
+  const parts: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (const { 0: token, index } of text.matchAll(/'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*)*"?|[()[\]{},]/g)) {
+    if ('([{'.includes(token)) depth++;
+    else if (')]}'.includes(token) && --depth < 0) return undefined;
+    if (token !== ',' || depth > 0) continue;
+    parts.push(text.slice(start, index));
+    start = index + 1;
+  }
+  return text.trim() === '' ? [] : [...parts, text.slice(start)];
+}
+
+function atPath(expression: string, { jsonata, input, variables, result, item }: Scope): Shape {
+  const path = parsePath(expression);
+  // In JSONata a hyphen subtracts, and an index applies after the path has been mapped over lists.
+  if (!path || (jsonata && /[-[]/.test(expression))) return undefined;
+  const context = { Map: { Item: { Value: item } } };
+  if (path.root === '$' || path.root === '$$') return jsonata ? undefined : select(path.root === '$' ? input : context, path.steps);
+  return path.root === '$states' ? select({ input, result, context }, path.steps) : select(variables, [path.root.slice(1), ...path.steps]);
+}

@@ -1,0 +1,72 @@
+import { Retrier } from './retry';
+import { Task } from './task';
+import { JsonObject } from '../util/json';
+
+export interface State {
+  readonly name: string;
+  readonly type: string;
+  readonly raw: JsonObject;
+  readonly jsonata: boolean;
+  readonly graph: Graph;
+  /** Its place in `graph.states`. */
+  readonly index: number;
+  /** Where it may go on success. */
+  readonly next: Transition[];
+  readonly catchers: Transition[];
+  /** Whether the graph can succeed here. */
+  readonly ends: boolean;
+  readonly retriers: readonly Retrier[];
+  /** The branches of a Parallel, or the one body of a Map. */
+  readonly bodies: Graph[];
+  readonly task?: Task;
+  readonly distributed: boolean;
+}
+
+export interface Transition {
+  readonly to: State;
+  /** The state, Choice rule or catcher that makes it. */
+  readonly clause: JsonObject;
+}
+
+/** States that can all reach each other. */
+export interface Component {
+  /** The first is where it is entered. */
+  readonly states: readonly State[];
+  readonly cyclic: boolean;
+}
+
+/** A definition, a Parallel's branch or a Map's body. */
+export interface Graph {
+  readonly parent?: State;
+  /** Whether its states run in an Express execution; `undefined` where only deployment decides. */
+  readonly express: boolean | undefined;
+  readonly states: State[];
+  /** Each after all those that it leads to, so the last holds the start. Empty if the graph is broken. */
+  components: Component[];
+  /** By `State.index`. */
+  readonly componentOf: Component[];
+}
+
+export function startOf(graph: Graph): State {
+  return graph.components[graph.components.length - 1].states[0];
+}
+
+export function transitionsOf(state: State): readonly Transition[] {
+  return state.catchers.length === 0 ? state.next : [...state.next, ...state.catchers];
+}
+
+export function inSameLoop(a: State, b: State): boolean {
+  return a.graph.componentOf[a.index] === b.graph.componentOf[b.index];
+}
+
+/** The Maps and Parallels around a state, innermost first. */
+export function ancestorsOf(state: State): State[] {
+  const ancestors: State[] = [];
+  for (let parent = state.graph.parent; parent; parent = parent.graph.parent) ancestors.push(parent);
+  return ancestors;
+}
+
+/** The graph at the top of the execution that runs `graph`: the definition, or a Distributed Map's body. */
+export function executionOf(graph: Graph): Graph {
+  return graph.parent && !graph.parent.distributed ? executionOf(graph.parent.graph) : graph;
+}

@@ -1,0 +1,117 @@
+import { Component, inSameLoop, State, transitionsOf } from './graph';
+import { Sizes } from './sizes';
+import { awaitsWork, jsonataOf } from './task';
+import { sumOf } from '../util/collections';
+import { stronglyConnected } from '../util/components';
+import { asList, asNumber, asObject, asText, at, Json, stringsIn } from '../util/json';
+
+export interface Loop {
+  /** One way round: the one that passes most states for the time that it waits. */
+  readonly lap: readonly State[];
+  /** The Wait state that paces a polling loop. Absent where a lap has no known wait, or also awaits work of unknown length. */
+  readonly wait?: State;
+  /** The known seconds of one lap. */
+  readonly seconds: number;
+  /** Present where a counter ends the loop; `laps` too where its bound is a literal. */
+  readonly counter?: { readonly laps?: number };
+  /** The least wait that every way round passes, or 0. */
+  readonly pace: number;
+}
+
+interface Step {
+  readonly state: State;
+  readonly previous?: Step;
+  /** Totals from the loop's entry up to and including this state. */
+  readonly states: number;
+  readonly waited: number;
+  readonly openEnded: number;
+  cursor: number;
+}
+
+export function loopOf(component: Component, sizes: Sizes): Loop {
+  const { lap, polls } = busiestLap(component, sizes);
+  const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
+  const unpaced = (state: State) => transitionsOf(state).map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
+  const skipsWaiting = stronglyConnected(component.states.filter((state) => waits(state) === 0), unpaced)
+    .some((states) => states.length > 1 || unpaced(states[0]).includes(states[0]));
+  return {
+    lap,
+    wait: polls ? lap.find((state) => state.type === 'Wait' && sizes.likelySeconds(state)) : undefined,
+    seconds: sumOf(lap, (state) => sizes.likelySeconds(state) ?? 0),
+    counter: counterOf(lap, sizes),
+    pace: skipsWaiting ? 0 : component.states.reduce((least, state) => Math.min(least, waits(state) || Infinity), Infinity),
+  };
+}
+
+/** One depth-first walk: each transition back onto the current path closes a lap, whose totals are differences. */
+function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[]; polls: boolean } {
+  const onPath = new Map<State, Step>();
+  const seen = new Set<State>();
+  const stepTo = (state: State, previous?: Step): Step => {
+    const seconds = sizes.likelySeconds(state);
+    const isOpenEnded = (seconds === undefined && (state.type === 'Wait' || awaitsWork(state))) || state.bodies.length > 0;
+    const step = {
+      state,
+      previous,
+      states: (previous?.states ?? 0) + 1,
+      waited: (previous?.waited ?? 0) + (state.type === 'Wait' ? seconds ?? 0 : 0),
+      openEnded: (previous?.openEnded ?? 0) + Number(isOpenEnded),
+      cursor: 0,
+    };
+    seen.add(state);
+    onPath.set(state, step);
+    return step;
+  };
+
+  let best = { last: undefined as Step | undefined, length: 0, score: -1 };
+  for (let step: Step | undefined = stepTo(entry); step;) {
+    const { next, catchers } = step.state;
+    const cursor: number = step.cursor++;
+    const to: State | undefined = (next[cursor] ?? catchers[cursor - next.length])?.to;
+    const first = to && onPath.get(to);
+    if (!to) {
+      onPath.delete(step.state);
+      step = step.previous;
+    } else if (first) {
+      const before = first.previous ?? { states: 0, waited: 0, openEnded: 0 };
+      const length = step.states - before.states;
+      const score = step.waited > before.waited && step.openEnded === before.openEnded ? length / (step.waited - before.waited) : 0;
+      if (score > best.score) best = { last: step, length, score };
+    } else if (!seen.has(to) && inSameLoop(entry, to)) {
+      step = stepTo(to, step);
+    }
+  }
+  const lap: State[] = [];
+  for (let step = best.last; step && lap.length < best.length; step = step.previous) lap.push(step.state);
+  return { lap: lap.reverse(), polls: best.score > 0 };
+}
+
+const COUNTER_NAME = /count|attempt|retr[yi]|tries|iter|index|loop/i;
+const JSONATA_COMPARISON = /(\$[\w.]{1,200})\)?\s{0,20}[<>]=?\s{0,20}(\d+)?/;
+const INCREMENT = /States\.MathAdd\(\s{0,20}(\$[\w.]{1,200})|(\$[\w.]{1,200})\s{0,20}[+-]\s{0,20}\d/g;
+
+/** A Choice in the lap compares a number that the lap adds to, or whose name says that something else does. */
+function counterOf(lap: readonly State[], sizes: Sizes): Loop['counter'] {
+  const lastName = (path: string) => path.replace(/^[^]*[.$]/, '');
+  const comparisons = lap.flatMap((state) => conditionsIn(state.raw.Choices).flatMap((rule) => {
+    const [, variable, bound] = JSONATA_COMPARISON.exec(jsonataOf(rule.Condition) ?? '') ?? [];
+    if (variable !== undefined) return { variable, bound: asNumber(bound) };
+    const operator = Object.keys(rule).find((key) => key.startsWith('Numeric'));
+    return operator ? { variable: asText(rule.Variable) ?? '', bound: sizes.number(state, operator.replace(/Path$/, ''), rule) } : [];
+  }));
+  if (comparisons.length === 0) return undefined;
+
+  const updates = lap.flatMap(({ raw }) => [raw.Parameters, raw.ResultSelector, raw.Assign, raw.Output, ...asList(raw.Choices).map((rule) => at(rule, 'Assign'))]);
+  const incremented = new Set(updates.flatMap((update) => stringsIn(update)).flatMap((text) => [...text.matchAll(INCREMENT)]).map((m) => lastName(m[1] ?? m[2])));
+  const counter = comparisons.find(({ variable }) => incremented.has(lastName(variable)) || COUNTER_NAME.test(variable));
+  return counter && { laps: counter.bound !== undefined && counter.bound > 1 && incremented.has(lastName(counter.variable)) ? counter.bound : undefined };
+}
+
+function conditionsIn(choices: Json | undefined) {
+  const rules = asList(choices).map(asObject);
+  // The list grows as nested rules are found.
+  for (const rule of rules) {
+    for (const inner of [rule.And ?? [], rule.Or ?? [], rule.Not ?? []].flat()) rules.push(asObject(inner));
+  }
+  return rules;
+}

@@ -1,0 +1,95 @@
+import { Component, Graph, State } from './graph';
+import { longest, shortest, successors } from './paths';
+import { isLikely } from './retry';
+import type { Workflow } from './workflow';
+import { Range } from '../template/conditions';
+import { sumOf, times } from '../util/collections';
+
+/** How much of something a state or a graph uses. */
+export interface Amount {
+  /** On the shortest run in which no state fails; `Infinity` where there is none. */
+  readonly min: number;
+  /** On the longest run in which no state fails, as far as it is known: a Map of unknown size has one item, a loop one lap. */
+  readonly plain: number;
+  /** The same with catchers, and with the retries that are likely. */
+  readonly worst: number;
+  /** On any run. */
+  readonly max: number;
+}
+
+export function exactly(amount: number): Amount {
+  return { min: amount, plain: amount, worst: amount, max: amount };
+}
+
+export const NOTHING = exactly(0);
+
+export function combine(amounts: readonly Amount[], operator: (a: number, b: number) => number = (a, b) => a + b): Amount {
+  return amounts.reduce((a, b) => ({
+    min: operator(a.min, b.min), plain: operator(a.plain, b.plain), worst: operator(a.worst, b.worst), max: operator(a.max, b.max),
+  }), NOTHING);
+}
+
+/** The count that `plain` and `worst` use. */
+export function knownCount({ min, max }: Range): number {
+  return max < Infinity ? max : Math.max(min, 1);
+}
+
+export function repeated({ min, plain, worst, max }: Amount, count: Range): Amount {
+  const known = knownCount(count);
+  return { min: times(min, count.min), plain: times(plain, known), worst: times(worst, known), max: times(max, count.max) };
+}
+
+/** What a state's retries add, if each costs `attempt`. */
+export function retries({ retriers }: State, attempt: Amount): Amount {
+  if (retriers.length === 0) return NOTHING;
+  return {
+    min: 0,
+    plain: 0,
+    worst: times(sumOf(retriers, (retrier) => (isLikely(retrier) ? retrier.attempts : 0)), attempt.worst),
+    max: times(sumOf(retriers, (retrier) => retrier.mostAttempts), attempt.max),
+  };
+}
+
+/** Adds up one kind of amount over graphs, visiting each once. */
+export class Measure {
+  private readonly graphs = new Map<Graph, { total: Amount; states: Amount[] }>();
+
+  constructor(private readonly workflow: Workflow, private readonly amountOf: (state: State, measure: Measure) => Amount) {}
+
+  public of(graph: Graph): Amount {
+    return this.measured(graph).total;
+  }
+
+  public ofState(state: State): Amount {
+    return this.measured(state.graph).states[state.index];
+  }
+
+  /** A loop's states once, and its lap as often as its counter allows. */
+  public withLaps(component: Component, once: number, amountOf: (state: State) => number): number {
+    const { lap, counter } = this.workflow.loop(component);
+    return counter?.laps ? once + times(counter.laps - 1, sumOf(lap, amountOf)) : once;
+  }
+
+  private measured(graph: Graph) {
+    let measured = this.graphs.get(graph);
+    if (!measured) {
+      const states = graph.states.map((state) => this.amountOf(state, this));
+      const plain = (state: State) => states[state.index].plain;
+      const withLaps = (component: Component, once: number) => this.withLaps(component, once, plain);
+      const total = {
+        min: shortest(graph, (state) => states[state.index].min),
+        plain: longest(graph, { state: plain, loop: withLaps, transitions: successors }),
+        worst: longest(graph, { state: (state) => states[state.index].worst, loop: withLaps }),
+        max: longest(graph, { state: (state) => states[state.index].max, loop: (component, once) => times(once, this.mostLaps(component)) }),
+      };
+      this.graphs.set(graph, measured = { total, states });
+    }
+    return measured;
+  }
+
+  /** Between two waits a run passes each state of the loop once at most. */
+  private mostLaps(component: Component): number {
+    const { timeout } = this.workflow;
+    return timeout === undefined ? Infinity : Math.floor(timeout / this.workflow.loop(component).pace) + 2 || Infinity;
+  }
+}

@@ -1,0 +1,140 @@
+/** What an execution holds open at once: a sequence takes the maximum, a Parallel the sum, and a Map multiplies. */
+import { Graph, State, transitionsOf } from './graph';
+import { cheapest, longest, successors } from './paths';
+import { retriesThrottling } from './queries';
+import { QueryKind } from './sql';
+import { awaitsWork, calls } from './task';
+import { awaitsChild } from './time';
+import type { Workflow } from './workflow';
+import { lazy, maxBy, sumOf, times } from '../util/collections';
+
+/** `queries` is DML and DDL together. */
+export type Held = QueryKind | 'queries' | 'executions' | 'mapRuns';
+
+export interface Occupancy {
+  /** The most that is awaited at once. */
+  readonly awaited: number;
+  /** What is started and not awaited, and so may all be open together. */
+  readonly detached: number;
+  /** The part of `awaited` with no retry for throttling. */
+  readonly exposed: number;
+  /** The part of `exposed` that rests on known counts alone. */
+  readonly certain: number;
+  /** The part of `certain` that no Choice avoids. Only this can be multiplied. */
+  readonly unavoidable: number;
+  /** For how long anything is held, with assumed task times. */
+  readonly seconds: number;
+  /** The outermost Maps behind `awaited`, with their share of it. */
+  readonly maps: readonly { readonly state: State; readonly width: number; readonly share: number }[];
+  /** A task behind it: one that is not awaited, or else one with no retry, where there is one. */
+  readonly task?: State;
+}
+
+export const IDLE: Occupancy = { awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: [] };
+
+export function peakOf({ awaited, detached }: Occupancy): number {
+  return awaited + detached;
+}
+
+export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
+  const ofGraph = (graph: Graph): Occupancy => {
+    const polled = lazy(() => polledStates(graph));
+    const states = graph.states.map((state) => ofState(state, polled));
+    const busy = states.filter((occupancy) => peakOf(occupancy) > 0);
+    if (busy.length === 0) return IDLE;
+
+    const most = (part: 'awaited' | 'exposed' | 'certain') => maxBy(busy, (occupancy) => occupancy[part])!;
+    const unavoidable = cheapest(graph, {
+      step: (state, rest) => Math.max(states[state.index].unavoidable, rest),
+      end: (state) => (state.ends || state.type === 'Fail' ? states[state.index].unavoidable : Infinity),
+      transitions: successors,
+    });
+    return {
+      awaited: most('awaited').awaited,
+      detached: longest(graph, {
+        state: (state) => states[state.index].detached,
+        loop: (component, once) => {
+          const { counter, seconds } = workflow.loop(component);
+          // What a loop starts between waits has time to end.
+          return times(once, seconds > 0 ? 1 : counter?.laps ?? Infinity);
+        },
+      }),
+      exposed: most('exposed').exposed,
+      certain: most('certain').certain,
+      unavoidable: unavoidable < Infinity ? unavoidable : 0,
+      seconds: longest(graph, { state: (state) => states[state.index].seconds }),
+      maps: (most('certain').certain === most('awaited').awaited ? most('certain') : most('awaited')).maps,
+      task: (busy.find(({ detached }) => detached > 0) ?? most('exposed')).task,
+    };
+  };
+
+  const ofState = (state: State, polled: () => Set<State>): Occupancy => {
+    const own = state.bodies.length > 0 ? ofBodies(state) : ofTask(state, polled);
+    if (peakOf(own) === 0) return IDLE;
+    const seconds = state.type === 'Parallel' ? own.seconds : workflow.typical.ofState(state);
+    return retriesThrottling(state) ? { ...own, seconds, exposed: 0, certain: 0, unavoidable: 0 } : { ...own, seconds };
+  };
+
+  const ofBodies = (state: State): Occupancy => {
+    const bodies = state.bodies.map(ofGraph);
+    if (state.type === 'Parallel') return together(bodies);
+    const [body] = bodies;
+    const { width, iterations } = workflow.sizes.fanOut(state);
+    const isChild = held === 'executions' && state.distributed && !state.bodies[0].express;
+    const share = times(width.max, body.awaited + Number(isChild));
+    const unavoidable = times(width.min, body.unavoidable);
+    return {
+      ...body,
+      awaited: share + Number(held === 'mapRuns' && state.distributed),
+      detached: times(iterations.max, body.detached),
+      exposed: times(width.max, body.exposed),
+      certain: Math.max(unavoidable, iterations.max > 0 ? body.certain : 0),
+      unavoidable,
+      maps: width.max > 1 && share > 0 ? [{ state, width: width.max, share }] : body.maps,
+    };
+  };
+
+  const ofTask = (state: State, polled: () => Set<State>): Occupancy => {
+    const query = workflow.queries.get(state);
+    if (query && !query.reserved && (held === 'queries' || held === query.kind)) {
+      const certain = Number(awaitsWork(state) && !query.uncertain);
+      const awaited = Number(awaitsWork(state) || polled().has(state));
+      return { ...IDLE, awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, task: state };
+    }
+    const child = workflow.children.get(state);
+    const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !child?.root.express;
+    const inner = child?.occupancy(held) ?? IDLE;
+    if (!isOpen && inner === IDLE) return IDLE;
+    const awaited = inner.awaited + Number(isOpen);
+    if (awaitsChild(state)) return { ...inner, awaited, task: state };
+    return { ...IDLE, detached: awaited + inner.detached, exposed: inner.exposed, task: state };
+  };
+
+  return ofGraph(workflow.root);
+}
+
+function together(branches: readonly Occupancy[]): Occupancy {
+  const unavoidable = sumOf(branches, (branch) => branch.unavoidable);
+  return {
+    awaited: sumOf(branches, (branch) => branch.awaited),
+    detached: sumOf(branches, (branch) => branch.detached),
+    exposed: sumOf(branches, (branch) => branch.exposed),
+    certain: branches.reduce((most, branch) => Math.max(most, unavoidable - branch.unavoidable + branch.certain), 0),
+    unavoidable,
+    seconds: branches.reduce((most, branch) => Math.max(most, branch.seconds), 0),
+    maps: branches.flatMap((branch) => branch.maps),
+    task: (branches.find(({ detached }) => detached > 0) ?? maxBy(branches, (branch) => branch.exposed))?.task,
+  };
+}
+
+/** The states that lead to a poll of Athena, or of anything else: a query started there is awaited by hand. */
+function polledStates(graph: Graph): Set<State> {
+  const polled = new Set<State>();
+  for (const { states, cyclic } of graph.components) {
+    const has = (...actions: string[]) => states.some((state) => calls(state, 'athena', ...actions));
+    const polls = has('getQueryExecution', 'batchGetQueryExecution')
+      || (cyclic && states.some(({ type }) => type === 'Wait') && !has('startQueryExecution'));
+    if (polls || states.some((state) => transitionsOf(state).some(({ to }) => polled.has(to)))) states.forEach((state) => polled.add(state));
+  }
+  return polled;
+}

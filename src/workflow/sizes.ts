@@ -1,0 +1,67 @@
+import { DataFlow, MapInput } from './data-flow';
+import { State } from './graph';
+import { ParsedDefinition } from './parse';
+import { DeclaredWorkload } from './workload';
+import { quotaById } from '../quotas/catalogue';
+import { Range } from '../template/conditions';
+import { References } from '../template/references';
+import { getOrCreate, lazy } from '../util/collections';
+import { asNumber, JsonObject } from '../util/json';
+
+/** How wide a Map runs. */
+export interface FanOut extends MapInput {
+  /** `MaxConcurrency` within the service's cap; where only deployment or the input decides, its likely value. */
+  readonly concurrency: number;
+  /** The iterations that run at once: surely, and as far as we can tell at most. */
+  readonly width: Range;
+  /** The rounds of iterations that run one after another. */
+  readonly waves: Range;
+}
+
+export function concurrencyQuotaId({ distributed }: State): string {
+  return distributed ? 'sfn.distributed-map-concurrency' : 'sfn.inline-map-concurrency';
+}
+
+/** The figures that a definition and its workload give to each state. */
+export class Sizes {
+  private readonly flow = lazy(() => new DataFlow(this.definition.root, this.workload));
+  private readonly fanOuts = new Map<State, FanOut>();
+
+  constructor(private readonly definition: ParsedDefinition, private readonly workload: DeclaredWorkload, private readonly references: References) {}
+
+  public fanOut(state: State): FanOut {
+    return this.fanOuts.get(state) ?? getOrCreate(this.fanOuts, state, () => {
+      const { items, iterations } = this.flow().maps.get(state)!;
+      const cap = quotaById(concurrencyQuotaId(state)).value;
+      const isSet = state.raw.MaxConcurrency !== undefined || state.raw.MaxConcurrencyPath !== undefined;
+      const sure = isSet ? this.number(state, 'MaxConcurrency') : 0;
+      const setting = sure ?? this.references.assumedNumber(state.raw.MaxConcurrency) ?? 0;
+      const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
+      const [fewest, most] = sure === undefined ? [1, cap] : [concurrency, concurrency];
+      return {
+        items,
+        iterations,
+        concurrency,
+        width: { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) },
+        waves: { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) },
+      };
+    });
+  }
+
+  /** How long a Wait state waits, or a Task is declared to take, where that is certain. */
+  public seconds(state: State): number | undefined {
+    if (state.type === 'Task') return this.workload.taskSeconds.get(state.name);
+    const seconds = state.type === 'Wait' ? this.number(state, 'Seconds') : 0;
+    return seconds && Math.max(seconds, 0);
+  }
+
+  /** The same, with parameters at their defaults. */
+  public likelySeconds(state: State): number | undefined {
+    return this.seconds(state) ?? (state.type === 'Wait' ? this.references.assumedNumber(state.raw.Seconds) : undefined);
+  }
+
+  public number(state: State, field: string, settings: JsonObject = state.raw): number | undefined {
+    const isComputed = settings[`${field}Path`] !== undefined || (state.jsonata && typeof settings[field] === 'string');
+    return isComputed ? this.flow().number(state, field, settings) : asNumber(settings[field]);
+  }
+}

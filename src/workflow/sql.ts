@@ -1,0 +1,48 @@
+import { isKnown } from '../template/references';
+
+export type QueryKind = 'dml' | 'ddl';
+
+export interface Statement {
+  readonly kind: QueryKind;
+  /** A CTAS that names no location, and so writes its table beside the query results. */
+  readonly writesTableToResults: boolean;
+}
+
+/** Each alternative runs to the end of the text if it is never closed, so that a scan stays linear. */
+const TOKEN = /--[^\r\n]*|\/\*[^]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|[\w\uFDD0\uFDD1]+|[()=]/g;
+const DDL_KEYWORDS = new Set(['ALTER', 'DROP', 'MSCK', 'SHOW', 'DESCRIBE', 'DESC', 'CREATE']);
+const QUERY_STARTS = new Set(['SELECT', 'WITH', 'VALUES', 'TABLE', '(']);
+const DML: Statement = { kind: 'dml', writesTableToResults: false };
+const DDL: Statement = { kind: 'ddl', writesTableToResults: false };
+
+/** Tells DDL from DML by the words outside comments and quotes. What is unknown is DML. */
+export function classify(sql: string): Statement {
+  const words = wordsOf(sql);
+  const first = words.next().value ?? '';
+  if (!DDL_KEYWORDS.has(first)) return DML;
+  if (first !== 'CREATE') return DDL;
+
+  let previous = '';
+  let depth = 0;
+  let isTable = false;
+  let mayBeLocated = false;
+  for (const word of words) {
+    if (!isTable && word !== 'TABLE' && word !== 'OR' && word !== 'REPLACE') return isKnown(word) ? DDL : DML;
+    if (isTable && depth === 0 && previous === 'AS' && (QUERY_STARTS.has(word) || !isKnown(word))) {
+      return { kind: 'dml', writesTableToResults: !mayBeLocated };
+    }
+    isTable ||= word === 'TABLE';
+    if (word === '(') depth++;
+    else if (word === ')') depth--;
+    mayBeLocated ||= (word === '=' && /^"?(EXTERNAL_)?LOCATION"?$/.test(previous)) || (depth > 0 && /^\uFDD0/.test(word));
+    previous = word;
+  }
+  // An unknown end may hold the AS SELECT.
+  return /^['"`]/.test(previous) || isKnown(previous) ? DDL : DML;
+}
+
+function* wordsOf(sql: string): Generator<string, undefined> {
+  for (const [token] of sql.matchAll(TOKEN)) {
+    if (!token.startsWith('--') && !token.startsWith('/*')) yield token.toUpperCase();
+  }
+}

@@ -1,0 +1,77 @@
+import { Graph, State } from './graph';
+import { Amount, combine, exactly, Measure, NOTHING, repeated, retries } from './measure';
+import { longest } from './paths';
+import { isLikely } from './retry';
+import { awaitsWork, calls } from './task';
+import type { Workflow } from './workflow';
+import { getOrCreate, sumOf, times } from '../util/collections';
+
+/** What an undeclared task is taken to last, for rates alone. */
+export const ASSUMED_REQUEST_SECONDS = 0.1;
+export const ASSUMED_AWAITED_SECONDS = 10;
+
+/** Seconds of waits, declared tasks and back-off. The service's own overhead is left out. */
+export function secondsOf(workflow: Workflow): Measure {
+  return new Measure(workflow, (state, seconds) => {
+    const attempt = attemptSeconds(state, seconds, workflow);
+    if (state.retriers.length === 0) return attempt;
+    const backOff = {
+      ...NOTHING,
+      worst: sumOf(state.retriers, (retrier) => (isLikely(retrier) ? retrier.delay : 0)),
+      max: sumOf(state.retriers, (retrier) => (retrier.open ? Infinity : retrier.delay)),
+    };
+    return combine([attempt, retries(state, attempt), backOff]);
+  });
+}
+
+function attemptSeconds(state: State, seconds: Measure, workflow: Workflow): Amount {
+  const { sizes } = workflow;
+  if (state.type === 'Parallel') return combine(state.bodies.map((body) => seconds.of(body)), Math.max);
+  if (state.type === 'Map') {
+    const body = seconds.of(state.bodies[0]);
+    // A Distributed Map may tolerate children that fail.
+    return repeated(state.distributed && body.min === Infinity ? { ...body, min: 0 } : body, sizes.fanOut(state).waves);
+  }
+  const known = sizes.seconds(state);
+  if (known !== undefined) return known === 0 ? NOTHING : exactly(known);
+
+  const child = awaitsChild(state) ? workflow.children.get(state) : undefined;
+  const childSeconds = child?.seconds.of(child.root);
+  const likely = sizes.likelySeconds(state) ?? childSeconds?.plain ?? 0;
+  return {
+    min: childSeconds && childSeconds.min < Infinity ? childSeconds.min : 0,
+    plain: likely,
+    worst: likely,
+    max: Math.max(sizes.number(state, 'TimeoutSeconds') ?? Infinity, likely),
+  };
+}
+
+export function awaitsChild(state: State): boolean {
+  return calls(state, 'sfn', 'startSyncExecution') || (calls(state, 'sfn', 'startExecution') && awaitsWork(state));
+}
+
+/** How long states take when undeclared tasks take their assumed time, and a Map of unknown size runs one wave. */
+export class TypicalTime {
+  private readonly graphs = new Map<Graph, number>();
+
+  constructor(private readonly workflow: Workflow) {}
+
+  public of(graph: Graph): number {
+    return getOrCreate(this.graphs, graph, () => longest(graph, { state: (state) => this.ofState(state) }));
+  }
+
+  public ofState(state: State): number {
+    const { sizes, children } = this.workflow;
+    if (state.type === 'Map') return times(Math.ceil(this.iterations(state) / sizes.fanOut(state).concurrency), this.of(state.bodies[0]));
+    if (state.type === 'Parallel') return state.bodies.reduce((slowest, body) => Math.max(slowest, this.of(body)), 0);
+    const known = sizes.likelySeconds(state);
+    if (known !== undefined || !state.task) return known ?? 0;
+    const child = awaitsChild(state) ? children.get(state) : undefined;
+    return Math.max(awaitsWork(state) ? ASSUMED_AWAITED_SECONDS : ASSUMED_REQUEST_SECONDS, child?.typical.of(child.root) ?? 0);
+  }
+
+  public iterations(map: State): number {
+    const { iterations, width } = this.workflow.sizes.fanOut(map);
+    return iterations.max < Infinity ? iterations.max : Math.max(width.max, iterations.min);
+  }
+}

@@ -1,0 +1,150 @@
+/** How fast an execution draws on one token bucket. */
+import { Graph, State } from './graph';
+import { longest } from './paths';
+import { ASSUMED_REQUEST_SECONDS } from './time';
+import type { Workflow } from './workflow';
+import { quotaById, rateQuotaId } from '../quotas/catalogue';
+import { TokenBucket } from '../quotas/limits';
+import { getOrCreate, maxBy, sumOf, times } from '../util/collections';
+
+export const TRANSITION_RATE = 'sfn.state-transition-rate';
+
+/** Calls that come close together, once. */
+export interface Burst {
+  readonly calls: number;
+  readonly seconds: number;
+  /** The Map behind it, with its width. */
+  readonly source?: Source;
+}
+
+export interface Source {
+  readonly state: State;
+  readonly width: number;
+  /** The calls a second that each of its concurrent iterations makes. */
+  readonly slotRate: number;
+}
+
+export interface Traffic {
+  /** On the longest path, with each loop taken once and a Map of unknown size at one wave. */
+  readonly calls: number;
+  /** Calls a second for as long as its polling loops run. */
+  readonly polling: number;
+  readonly pollingSource?: Source;
+  /** The hardest on the bucket. */
+  readonly burst?: Burst;
+}
+
+const SILENT: Traffic = { calls: 0, polling: 0 };
+const RATE_IDS = new Map<string, string[]>();
+
+export function startRateId(express: boolean | undefined): string {
+  return express ? 'sfn.start-express-execution-rate' : 'sfn.start-execution-rate';
+}
+
+/** The rate quotas that one pass through a state draws on, beside the state transition. */
+export function bucketsOf(state: State, child: Workflow | undefined): readonly string[] {
+  if (state.distributed) return ['sfn.start-map-run-rate'];
+  if (!state.task) return [];
+  const { service, action, pattern } = state.task;
+  const express = child?.root.express;
+  return getOrCreate(RATE_IDS, `${service} ${action} ${pattern} ${express}`, () => [
+    service === 'http' && 'sfn.http-task-rate',
+    service === 'sfn' && action === 'startExecution' ? startRateId(express) : (service === 'athena' || service === 'sfn') && rateQuotaId(service, action),
+    pattern === 'activity' && 'sfn.get-activity-task-rate',
+    (pattern === 'activity' || pattern === 'token') && 'sfn.send-task-success-rate',
+  ].filter((id) => typeof id === 'string'));
+}
+
+/** The rate that a burst asks of the bucket; 0 where the bucket absorbs it. */
+export function pressureOf(burst: Burst | undefined, { size, refill }: TokenBucket): number {
+  if (!burst || burst.calls <= size) return 0;
+  const rate = burst.calls === Infinity ? Infinity : burst.calls / burst.seconds;
+  return rate > refill && burst.calls <= size + refill * burst.seconds ? 0 : rate;
+}
+
+export function hardest(bursts: readonly (Burst | undefined)[], bucket: TokenBucket): Burst | undefined {
+  const present = bursts.filter((burst) => burst !== undefined);
+  const pressing = maxBy(present, (burst) => pressureOf(burst, bucket) || -Infinity);
+  // Where the bucket absorbs them all, keep the one that would overflow it first if it were multiplied.
+  return pressing ?? maxBy(present, ({ calls, seconds }) => calls / (bucket.size + bucket.refill * seconds));
+}
+
+/** `count` runs of `body`, `width` at a time, each `seconds` long, of which at most `dispatch` start each second. */
+export function fannedOut(
+  body: Traffic,
+  { count, width, seconds, dispatch = Infinity, map }: { count: number; width: number; seconds: number; dispatch?: number; map?: State },
+  bucket: TokenBucket,
+): Traffic {
+  if (body.calls === 0 || count === 0) return SILENT;
+  const slotRate = Math.max(body.calls / Math.max(seconds, ASSUMED_REQUEST_SECONDS), body.polling);
+  const source = map && width > 1 ? { state: map, width, slotRate } : undefined;
+  const ramp = Math.max(width / dispatch, ASSUMED_REQUEST_SECONDS);
+  const whole = Math.max(Math.ceil(count / width) * Math.max(seconds, ASSUMED_REQUEST_SECONDS), count / dispatch);
+  const calls = count * body.calls;
+  return {
+    calls,
+    polling: times(width, body.polling),
+    pollingSource: source ?? body.pollingSource,
+    burst: hardest([
+      { calls, seconds: whole, source: source ?? body.burst?.source },
+      { calls: width, seconds: ramp, source },
+      body.burst && { calls: width * body.burst.calls, seconds: Math.max(body.burst.seconds, ramp), source: source ?? body.burst.source },
+    ], bucket),
+  };
+}
+
+export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucket): Traffic {
+  const { typical, sizes, children } = workflow;
+
+  const ofGraph = (graph: Graph): Traffic => {
+    const states = graph.states.map(ofState);
+    if (states.every((traffic) => traffic === SILENT)) return SILENT;
+    const polls = graph.components.filter(({ cyclic }) => cyclic).map((component) => workflow.loop(component))
+      .filter(({ seconds }) => seconds > 0)
+      .map(({ lap }): Traffic => ({ calls: 0, polling: sumOf(lap, ({ index }) => states[index].calls) / sumOf(lap, (state) => typical.ofState(state)) }));
+    const { polling, pollingSource } = maxBy([...states, ...polls], (traffic) => traffic.polling) ?? SILENT;
+    return { calls: longest(graph, { state: ({ index }) => states[index].calls }), polling, pollingSource, burst: hardest(states.map(({ burst }) => burst), bucket) };
+  };
+
+  const ofState = (state: State): Traffic => {
+    const child = children.get(state);
+    const own = rateId === TRANSITION_RATE ? !state.graph.express : bucketsOf(state, child).includes(rateId);
+    const inner = state.bodies.length > 0 ? ofBodies(state) : child?.traffic.get(rateId) ?? SILENT;
+    return own ? { ...inner, calls: inner.calls + 1 } : inner;
+  };
+
+  const ofBodies = (state: State): Traffic => {
+    const bodies = state.bodies.map(ofGraph);
+    if (state.type === 'Parallel') return inParallel(bodies, typical.ofState(state), bucket);
+    const [body] = state.bodies;
+    const width = sizes.fanOut(state).width.max;
+    const dispatch = state.distributed ? quotaById(body.express ? 'sfn.express-child-dispatch' : 'sfn.standard-child-dispatch').value : undefined;
+    return fannedOut(bodies[0], { count: typical.iterations(state), width, seconds: typical.of(body), dispatch, map: state }, bucket);
+  };
+
+  return ofGraph(workflow.root);
+}
+
+function inParallel(branches: readonly Traffic[], seconds: number, bucket: TokenBucket): Traffic {
+  const calls = sumOf(branches, (branch) => branch.calls);
+  if (calls === 0) return SILENT;
+  const bursts = branches.flatMap(({ burst }) => burst ?? []);
+  return {
+    calls,
+    polling: sumOf(branches, (branch) => branch.polling),
+    pollingSource: maxBy(branches, (branch) => branch.polling)?.pollingSource,
+    burst: hardest([
+      ...bursts,
+      simultaneous(bursts),
+      { calls, seconds: Math.max(seconds, ASSUMED_REQUEST_SECONDS) },
+      { calls: branches.filter((branch) => branch.calls > 0).length, seconds: ASSUMED_REQUEST_SECONDS },
+    ], bucket),
+  };
+}
+
+/** Bursts that start together, for as long as all of them last. */
+export function simultaneous(bursts: readonly Burst[]): Burst | undefined {
+  const seconds = bursts.reduce((least, burst) => Math.min(least, burst.seconds), Infinity);
+  const rateOf = (burst: Burst) => burst.calls / burst.seconds;
+  return bursts.length < 2 ? bursts[0] : { calls: sumOf(bursts, rateOf) * seconds, seconds, source: maxBy(bursts, rateOf)?.source };
+}

@@ -1,0 +1,75 @@
+import { Component, Graph, State } from './graph';
+import { eventsOf, transitionsIn } from './history';
+import { Loop, loopOf } from './loops';
+import type { Machine } from './machine';
+import { Held, IDLE, Occupancy, occupancyOf } from './occupancy';
+import { ParsedDefinition } from './parse';
+import { Query } from './queries';
+import { Sizes } from './sizes';
+import { calls } from './task';
+import { secondsOf, TypicalTime } from './time';
+import { bucketsOf, Traffic, trafficOf, TRANSITION_RATE } from './traffic';
+import { Limits } from '../quotas/limits';
+import { getOrCreate } from '../util/collections';
+import { asNumber } from '../util/json';
+
+/** What one execution of a sound definition uses, with the child state machines that it starts. */
+export class Workflow {
+  public readonly root: Graph;
+  /** The definition, and the body of each Distributed Map. */
+  public readonly executions: readonly Graph[];
+  public readonly queries: ReadonlyMap<State, Query>;
+  /** The definition's `TimeoutSeconds`, where it is certain. */
+  public readonly timeout?: number;
+  public readonly sizes: Sizes;
+  public readonly events = eventsOf(this);
+  public readonly transitions = transitionsIn(this);
+  public readonly seconds = secondsOf(this);
+  public readonly typical = new TypicalTime(this);
+  /** By the id of each rate quota that it draws on. */
+  public readonly traffic = new Map<string, Traffic>();
+  private readonly occupancies = new Map<Held, Occupancy>();
+  private readonly loops = new Map<Component, Loop>();
+
+  /** Children are analysed first, and all that a parent asks of them is computed here: a long chain of them must not recurse. */
+  constructor(
+    public readonly machine: Machine,
+    public readonly definition: ParsedDefinition,
+    public readonly children: ReadonlyMap<State, Workflow>,
+    limits: Limits,
+  ) {
+    const { states, root, raw } = definition;
+    this.root = root;
+    this.executions = [root, ...states.flatMap((state) => (state.distributed ? state.bodies : []))];
+    this.queries = machine.queries;
+    this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
+    this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
+    this.seconds.of(root);
+    this.typical.of(root);
+
+    const held = new Set<Held>();
+    const rateIds = new Set(this.executions.some(({ express }) => !express) ? [TRANSITION_RATE] : []);
+    for (const { kind } of this.queries.values()) held.add(kind);
+    for (const state of states) {
+      for (const rateId of bucketsOf(state, children.get(state))) rateIds.add(rateId);
+      if (state.distributed) held.add('mapRuns');
+      if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
+    }
+    for (const child of new Set(children.values())) {
+      for (const kind of child.occupancies.keys()) held.add(kind);
+      for (const rateId of child.traffic.keys()) rateIds.add(rateId);
+    }
+    if (held.has('dml') && held.has('ddl')) held.add('queries');
+    for (const kind of held) this.occupancies.set(kind, occupancyOf(this, kind));
+    for (const rateId of rateIds) this.traffic.set(rateId, trafficOf(this, rateId, limits.bucket(rateId)));
+  }
+
+  public occupancy(held: Held): Occupancy {
+    const onlyKind = held === 'queries' ? this.occupancies.get('dml') ?? this.occupancies.get('ddl') : undefined;
+    return this.occupancies.get(held) ?? onlyKind ?? IDLE;
+  }
+
+  public loop(component: Component): Loop {
+    return getOrCreate(this.loops, component, () => loopOf(component, this.sizes));
+  }
+}
