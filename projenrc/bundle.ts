@@ -1,6 +1,6 @@
 // Turns jsii's output into the files that the package runs: few files load faster than many,
 // and jsii allows no run-time dependency that is not a jsii module.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { BuildOptions, buildSync } from 'esbuild';
 
 interface JsiiType {
@@ -47,6 +47,6 @@ function licences(): string {
 
 rmSync('bundle', { recursive: true, force: true });
 bundle({ stdin: { contents: lazyIndex(), resolveDir: '.' }, outfile: 'bundle/index.js', external: ['aws-cdk-lib', 'constructs', 'cdk-nag'] });
-if (existsSync('src/cli/main.ts')) bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'bundle/cli.js', external: ['./sdk.js'] });
-if (existsSync('src/sync/sdk.ts')) bundle({ entryPoints: ['src/sync/sdk.ts'], outfile: 'bundle/sdk.js', minify: true });
+bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'bundle/cli.js', external: ['./sdk.js'] });
+bundle({ entryPoints: ['src/sync/sdk.ts'], outfile: 'bundle/sdk.js', minify: true });
 writeFileSync('bundle/THIRD_PARTY_LICENSES', licences());

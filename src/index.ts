@@ -1,4 +1,5 @@
 export * from './alarms';
+export { QuotaGuard, type QuotaGuardOptions } from './cdk/quota-guard';
 export { type Workload, Workloads } from './cdk/workload';
 export * from './constructs';
 export type { QuotaOverride, QuotaSelector, ReservedShare } from './quotas/overrides';

@@ -129,6 +129,7 @@ function gaugeOf(count: Count, holder: Holder, members: Resource[], existing: Ex
   const conditionsOf = (...wanted: Standing[]) => wanted.flatMap((standing) => standings.get(standing) ?? []).map(({ condition }) => condition);
   const added = countHolding(conditionsOf('new'));
   const mostAdded = standings.has('unknown') ? countHolding(conditionsOf('new', 'unknown')).max : added.max;
+  const holderName = () => holder.resource?.label ?? holder.name ?? '';
 
   return {
     limit,
@@ -139,8 +140,9 @@ function gaugeOf(count: Count, holder: Holder, members: Resource[], existing: Ex
     used: already + mostAdded,
     contributors: members.map((member) => ({ resource: member, used: 1 })),
     existing: already === 0 ? undefined : Math.max(already - (standings.get('deployed')?.length ?? 0), 0),
+    holder: holderName,
     describe(amount) {
-      const subject = count.per ? `The ${count.per} ${quote(holder.resource?.label ?? holder.name ?? '')}` : `The environment ${holder.environment.label}`;
+      const subject = count.per ? `The ${count.per} ${quote(holderName())}` : `The environment ${holder.environment.label}`;
       const day = (existing.region(holder.environment) ?? existing.account(holder.environment))?.syncedAt.slice(0, 10);
       return `${subject} would hold ${amount}${already === 0 ? '' : `, ${formatNumber(already)} of them in the snapshot of ${day}`}`;
     },

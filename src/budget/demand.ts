@@ -22,6 +22,8 @@ export interface Share extends Contributor {
 export interface Demand extends Gauge {
   /** Biggest first. */
   readonly contributors: readonly Share[];
+  /** For a rate: the size of its token bucket. */
+  readonly burstSize?: number;
 }
 
 export const HELD_QUOTAS: readonly (readonly [quota: string, held: Held, what: string])[] = [
@@ -100,5 +102,6 @@ function rateDemand(rateId: string, callers: readonly Caller[], environment: Env
     return [{ resource, caller, executions, used: Math.max(pressure, mean), source: pressure > mean ? burst?.source : polling > 0 ? traffic.pollingSource : undefined }];
   });
   const used = steady + Math.max(sustained, pressureOf(hardest([...bursts, simultaneous(bursts)], bucket), bucket));
-  return demandOf(rateId, rateId === TRANSITION_RATE ? 'state transitions' : `${apiOf(rateId)} calls`, used, shares, environment, limits);
+  const what = rateId === TRANSITION_RATE ? 'state transitions' : `${apiOf(rateId)} calls`;
+  return demandOf(rateId, what, used, shares, environment, limits).map((demand) => ({ ...demand, burstSize: bucket.size }));
 }

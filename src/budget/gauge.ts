@@ -19,6 +19,8 @@ export interface Gauge {
   readonly contributors?: readonly Contributor[];
   /** What a snapshot lists beside the contributors. */
   readonly existing?: number;
+  /** For a count per resource: what holds the counted ones. */
+  holder?(): string;
   /** The start of a finding's sentence: "The workgroup has 51 tags". */
   describe(amount: string): string;
 }

@@ -13,13 +13,14 @@ import { Graph } from '../workflow/graph';
 import { EXECUTION_EVENTS } from '../workflow/history';
 import { Machine } from '../workflow/machine';
 import { Workflow } from '../workflow/workflow';
+import { DeclaredWorkload } from '../workflow/workload';
 
 export interface ExecutionGauge extends Gauge {
   readonly workflow: Workflow;
   readonly execution: Graph;
 }
 
-export function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures: Pick<Gauge, 'certain' | 'used' | 'state' | 'describe'>): Gauge {
+function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures: Pick<Gauge, 'certain' | 'used' | 'state' | 'describe'>): Gauge {
   return { resource, environment: resource.environment, limit: limitsIn(resource.environment).get(quota), ...figures };
 }
 
@@ -60,6 +61,12 @@ export function savedQueries(deployment: Deployment): { resource: Resource; sql:
 export function definitionGauges(machines: readonly Machine[], limitsIn: LimitsIn): Gauge[] {
   return machines.flatMap(({ resource, source }) => (source
     ? ownGauge(resource, limitsIn, 'sfn.definition-bytes', { certain: source.bytes, used: source.bytes, describe: (amount) => `The definition has ${amount}` })
+    : []));
+}
+
+export function pollerGauges(workloads: ReadonlyMap<Resource, DeclaredWorkload>, limitsIn: LimitsIn): Gauge[] {
+  return [...workloads].flatMap(([resource, { pollers }]) => (pollers
+    ? ownGauge(resource, limitsIn, 'sfn.activity-pollers', { certain: pollers, used: pollers, describe: (amount) => `The activity has ${amount}` })
     : []));
 }
 

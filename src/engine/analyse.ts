@@ -3,21 +3,26 @@ import { callersOf } from '../budget/callers';
 import { countGauges } from '../budget/counts';
 import { Demand, demandsOf } from '../budget/demand';
 import { Gauge, LimitsIn } from '../budget/gauge';
-import { definitionGauges, ExecutionGauge, executionGauges, querySizeGauges, tagGauge } from '../budget/sizes';
+import { definitionGauges, ExecutionGauge, executionGauges, pollerGauges, querySizeGauges, tagGauge } from '../budget/sizes';
 import { Limit, Limits } from '../quotas/limits';
 import { Deployment } from '../template/deployment';
 import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { Tag, TAGGED_TYPES, tagsOf } from '../template/tags';
+import { TYPES } from '../template/types';
 import { getOrCreate, groupBy, lazy } from '../util/collections';
 import { analyseMachines, Machine } from '../workflow/machine';
 import { Workflow } from '../workflow/workflow';
+import { DeclaredWorkload } from '../workflow/workload';
 
 /** Everything that is known about a deployment. Rules, alarms and the report read it. */
 export interface Analysis {
   readonly deployment: Deployment;
   readonly nearLimitThreshold: number;
+  readonly limitsIn: LimitsIn;
   readonly machines: readonly Machine[];
+  /** Of state machines and activities. */
+  readonly workloads: ReadonlyMap<Resource, DeclaredWorkload>;
   readonly workflows: readonly Workflow[];
   /** Counts of resources. */
   readonly counts: readonly Gauge[];
@@ -39,6 +44,10 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
 
   const machines = analyseMachines(deployment, limitsIn);
   const workflows = machines.flatMap(({ workflow }) => workflow ?? []);
+  const workloads = new Map([
+    ...machines.map(({ resource, workload }) => [resource, workload] as const),
+    ...deployment.ofType(TYPES.activity).map((resource) => [resource, new DeclaredWorkload(resource)] as const),
+  ]);
   const counts = countGauges(deployment, limitsIn, options.snapshot);
   const executions = workflows.flatMap((workflow) => executionGauges(workflow, limitsIn));
   const demands = demandsOf(callersOf(deployment, machines), limitsIn);
@@ -50,6 +59,7 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
     ...[...tags()].flatMap(([resource, own]) => tagGauge(resource, own, `${TAGGED_TYPES.get(resource.type)}.tags-per-resource`, limitsIn) ?? []),
     ...querySizeGauges(deployment, machines, limitsIn),
     ...definitionGauges(machines, limitsIn),
+    ...pollerGauges(workloads, limitsIn),
     ...executions,
     ...demands,
   ]);
@@ -58,7 +68,9 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
   return {
     deployment,
     nearLimitThreshold: options.nearLimitThreshold ?? DEFAULT_NEAR_LIMIT_THRESHOLD,
+    limitsIn,
     machines,
+    workloads,
     workflows,
     counts,
     executions,

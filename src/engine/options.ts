@@ -1,5 +1,7 @@
 import { LimitSources } from '../quotas/limits';
 import { validateOverride, validateShare } from '../quotas/overrides';
+import { readSnapshot } from '../quotas/snapshot-file';
+import { isFile } from '../util/files';
 import { InputError } from '../util/input-error';
 
 export interface Options extends LimitSources {
@@ -7,6 +9,7 @@ export interface Options extends LimitSources {
   readonly strict?: boolean;
 }
 
+export const DEFAULT_SNAPSHOT_FILE = 'quota-guard.snapshot.json';
 export const DEFAULT_NEAR_LIMIT_THRESHOLD = 0.8;
 
 export function validateOptions({ quotas, reservedShares, nearLimitThreshold }: Options): void {
@@ -15,4 +18,20 @@ export function validateOptions({ quotas, reservedShares, nearLimitThreshold }: 
   if (nearLimitThreshold !== undefined && !(nearLimitThreshold > 0 && nearLimitThreshold <= 1)) {
     throw new InputError(`The near-limit threshold must be above 0 and at most 1, got ${nearLimitThreshold}.`);
   }
+}
+
+/** Where both give a value, `later` wins. */
+export function mergeOptions(earlier: Options, later: Options): Options {
+  return {
+    quotas: [...earlier.quotas ?? [], ...later.quotas ?? []],
+    reservedShares: [...earlier.reservedShares ?? [], ...later.reservedShares ?? []],
+    nearLimitThreshold: later.nearLimitThreshold ?? earlier.nearLimitThreshold,
+    strict: later.strict ?? earlier.strict,
+    snapshot: later.snapshot ?? earlier.snapshot,
+  };
+}
+
+/** What `sync` wrote in the working directory is used without being named, as `cdk.context.json` is. */
+export function withDefaultSnapshot(options: Options): Options {
+  return options.snapshot || !isFile(DEFAULT_SNAPSHOT_FILE) ? options : { ...options, snapshot: readSnapshot(DEFAULT_SNAPSHOT_FILE) };
 }

@@ -24,8 +24,8 @@ export const S3_QUOTAS: readonly Quota[] = [
     note: 'Managed from us-east-1, or us-gov-west-1 in GovCloud.',
   }),
   s3('tags-per-resource', 'Tags per bucket', 50, 'tags', { scope: QuotaScope.RESOURCE, source: s3Guide('tagging') }),
-  s3('tag-key-length', 'Tag key length', 128, 'characters', { scope: QuotaScope.RESOURCE, source: s3Guide('tagging') }),
-  s3('tag-value-length', 'Tag value length', 256, 'characters', { scope: QuotaScope.RESOURCE, source: s3Guide('tagging') }),
+  s3('tag-key-length', 'Tag key length', 128, 'characters', { scope: QuotaScope.RESOURCE, source: `${DOCS}/AmazonS3/latest/API/API_control_S3Tag.html` }),
+  s3('tag-value-length', 'Tag value length', 256, 'characters', { scope: QuotaScope.RESOURCE, source: `${DOCS}/AmazonS3/latest/API/API_control_S3Tag.html` }),
   s3('bucket-name-length', 'Bucket name length', 63, 'characters', { scope: QuotaScope.RESOURCE, source: s3Guide('bucketnamingrules') }),
 ];
 

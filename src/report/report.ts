@@ -42,6 +42,8 @@ export interface Finding extends Place {
   readonly message: string;
   readonly fix: string;
   readonly state?: string;
+  /** Some of the other stacks that are part of the cause. */
+  readonly otherStacks?: readonly string[];
   /** The template, by the path that was given to `check`. */
   readonly file?: string;
   readonly line?: number;

@@ -8,7 +8,7 @@ import { Stack } from './stack';
 import { TYPES } from './types';
 import { getOrCreate, groupBy } from '../util/collections';
 import { InputError } from '../util/input-error';
-import { asText, Json } from '../util/json';
+import { asText, at, Json } from '../util/json';
 
 /** Something that could not be checked. */
 export interface Gap {
@@ -36,6 +36,11 @@ export class Deployment {
     this.loaded = true;
     this.resources = this.stacks.flatMap((stack) => [...stack.resources.values()]);
     this.byType = groupBy(this.resources, (resource) => resource.type);
+  }
+
+  /** The resources that have metadata of ours. */
+  public get annotated(): Resource[] {
+    return this.resources.filter(({ raw }) => raw.Metadata !== undefined && at(raw.Metadata, 'QuotaGuard') !== undefined);
   }
 
   public get gaps(): Gap[] {

@@ -42,6 +42,12 @@ export class Inputs {
     return (outermost.length > 0 ? outermost : [...this.loose]).map(([, template]) => template);
   }
 
+  /** Whether a file is one of the templates. */
+  public includes(file: string): boolean {
+    const files = [...this.documents.keys(), ...this.assemblies.flatMap(({ stacks }) => stacks.map((stack) => stack.file))];
+    return isFile(file) && files.map(realPath).includes(realPath(file));
+  }
+
   /** Returns whether there is anything to check in the folder. */
   private addFolder(folder: string): boolean {
     const real = realPath(folder);

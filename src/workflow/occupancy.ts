@@ -2,6 +2,7 @@
 import { Graph, State, transitionsOf } from './graph';
 import { cheapest, longest, successors } from './paths';
 import { retriesThrottling } from './queries';
+import { WideMap } from './sizes';
 import { QueryKind } from './sql';
 import { awaitsWork, calls } from './task';
 import { awaitsChild } from './time';
@@ -25,7 +26,7 @@ export interface Occupancy {
   /** For how long anything is held, with assumed task times. */
   readonly seconds: number;
   /** The outermost Maps behind `awaited`, with their share of it. */
-  readonly maps: readonly { readonly state: State; readonly width: number; readonly share: number }[];
+  readonly maps: readonly (WideMap & { readonly share: number })[];
   /** A task behind it: one that is not awaited, or else one with no retry, where there is one. */
   readonly task?: State;
 }
@@ -90,7 +91,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       exposed: times(width.max, body.exposed),
       certain: Math.max(unavoidable, iterations.max > 0 ? body.certain : 0),
       unavoidable,
-      maps: width.max > 1 && share > 0 ? [{ state, width: width.max, share }] : body.maps,
+      maps: width.max > 1 && share > 0 ? [{ ...workflow.sizes.wideMap(state), share }] : body.maps,
     };
   };
 

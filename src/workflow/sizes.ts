@@ -18,6 +18,14 @@ export interface FanOut extends MapInput {
   readonly waves: Range;
 }
 
+/** A Map as a finding names it. */
+export interface WideMap {
+  readonly state: State;
+  readonly width: number;
+  /** Whether its items are known, so that `width` is no assumption. */
+  readonly sized: boolean;
+}
+
 export function concurrencyQuotaId({ distributed }: State): string {
   return distributed ? 'sfn.distributed-map-concurrency' : 'sfn.inline-map-concurrency';
 }
@@ -46,6 +54,11 @@ export class Sizes {
         waves: { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) },
       };
     });
+  }
+
+  public wideMap(state: State): WideMap {
+    const { width } = this.fanOut(state);
+    return { state, width: width.max, sized: width.min === width.max };
   }
 
   /** How long a Wait state waits, or a Task is declared to take, where that is certain. */

@@ -1,6 +1,7 @@
 /** How fast an execution draws on one token bucket. */
 import { Graph, State } from './graph';
 import { longest } from './paths';
+import { WideMap } from './sizes';
 import { ASSUMED_REQUEST_SECONDS } from './time';
 import type { Workflow } from './workflow';
 import { quotaById, rateQuotaId } from '../quotas/catalogue';
@@ -17,9 +18,7 @@ export interface Burst {
   readonly source?: Source;
 }
 
-export interface Source {
-  readonly state: State;
-  readonly width: number;
+export interface Source extends WideMap {
   /** The calls a second that each of its concurrent iterations makes. */
   readonly slotRate: number;
 }
@@ -72,12 +71,12 @@ export function hardest(bursts: readonly (Burst | undefined)[], bucket: TokenBuc
 /** `count` runs of `body`, `width` at a time, each `seconds` long, of which at most `dispatch` start each second. */
 export function fannedOut(
   body: Traffic,
-  { count, width, seconds, dispatch = Infinity, map }: { count: number; width: number; seconds: number; dispatch?: number; map?: State },
+  { count, width, seconds, dispatch = Infinity, map }: { count: number; width: number; seconds: number; dispatch?: number; map?: WideMap },
   bucket: TokenBucket,
 ): Traffic {
   if (body.calls === 0 || count === 0) return SILENT;
   const slotRate = Math.max(body.calls / Math.max(seconds, ASSUMED_REQUEST_SECONDS), body.polling);
-  const source = map && width > 1 ? { state: map, width, slotRate } : undefined;
+  const source = map && width > 1 ? { ...map, slotRate } : undefined;
   const ramp = Math.max(width / dispatch, ASSUMED_REQUEST_SECONDS);
   const whole = Math.max(Math.ceil(count / width) * Math.max(seconds, ASSUMED_REQUEST_SECONDS), count / dispatch);
   const calls = count * body.calls;
@@ -117,9 +116,9 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
     const bodies = state.bodies.map(ofGraph);
     if (state.type === 'Parallel') return inParallel(bodies, typical.ofState(state), bucket);
     const [body] = state.bodies;
-    const width = sizes.fanOut(state).width.max;
+    const map = sizes.wideMap(state);
     const dispatch = state.distributed ? quotaById(body.express ? 'sfn.express-child-dispatch' : 'sfn.standard-child-dispatch').value : undefined;
-    return fannedOut(bodies[0], { count: typical.iterations(state), width, seconds: typical.of(body), dispatch, map: state }, bucket);
+    return fannedOut(bodies[0], { count: typical.iterations(state), width: map.width, seconds: typical.of(body), dispatch, map }, bucket);
   };
 
   return ofGraph(workflow.root);

@@ -21,6 +21,8 @@ export class Workflow {
   public readonly queries: ReadonlyMap<State, Query>;
   /** The definition's `TimeoutSeconds`, where it is certain. */
   public readonly timeout?: number;
+  /** The same, with parameters at their defaults. */
+  public readonly likelyTimeout?: number;
   public readonly sizes: Sizes;
   public readonly events = eventsOf(this);
   public readonly transitions = transitionsIn(this);
@@ -43,6 +45,7 @@ export class Workflow {
     this.executions = [root, ...states.flatMap((state) => (state.distributed ? state.bodies : []))];
     this.queries = machine.queries;
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
+    this.likelyTimeout = this.timeout ?? machine.resource.stack.references.assumedNumber(raw.TimeoutSeconds);
     this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
     this.seconds.of(root);
     this.typical.of(root);

@@ -1,0 +1,55 @@
+import { PolicyValidationPluginReport, PolicyViolation, Stack, Stage } from 'aws-cdk-lib';
+import { IConstruct } from 'constructs';
+import { pathsAround, UNCHECKED } from '../engine/acknowledgements';
+import { Verdict } from '../engine/run';
+import { Finding } from '../report/report';
+import { printable } from '../report/terminal';
+import { plural } from '../util/format';
+import { InputError } from '../util/input-error';
+
+const MOST_UNCHECKED_LISTED = 10;
+/** The CLI shows a violation with no construct path whichever stacks are selected. */
+const EVERYWHERE = () => [{ locations: [] }];
+
+/** A verdict as two reports: what fails the run, and the rest. */
+export function violationsOf({ findings, unchecked, notices, summary }: Verdict, app: IConstruct, prefix: string): PolicyValidationPluginReport[] {
+  const selectable = new Set(topLevelStacks(app).map(({ node }) => node.path));
+  const violationOf = (finding: Finding): PolicyViolation => {
+    const { rule, severity, message, fix, constructPath, stack, logicalId, state, otherStacks } = finding;
+    // `cdk synth` selects no stack inside a Stage, and would drop a finding that is pinned there.
+    // A finding that several stacks cause must show whichever of them is selected.
+    const isPinned = pathsAround(constructPath).some((path) => selectable.has(path)) && !otherStacks;
+    const place = [isPinned ? undefined : constructPath ?? [stack, logicalId].filter(Boolean).join('/'), state && `state '${state}'`].filter(Boolean).join(', ');
+    return {
+      ruleName: prefix + rule,
+      severity,
+      description: printable(place === '' ? message : `${place}: ${message}`),
+      fix: printable(fix),
+      violatingResources: isPinned ? [{ constructPath, locations: [] }] : EVERYWHERE(),
+    };
+  };
+  const fails = ({ severity }: Finding) => severity === 'error' || summary.strict;
+
+  const gaps = unchecked.slice(0, MOST_UNCHECKED_LISTED).map(({ constructPath, stack, reason }) => `\n   ${printable(`${constructPath ?? stack}: ${reason}`)}`);
+  const remarks = [
+    ...notices,
+    ...gaps.length === 0 ? [] : [`${plural(unchecked.length, 'thing')} could not be checked; cdk-quota-guard check lists all:${gaps.join('')}`],
+  ].map((description) => ({ ruleName: prefix + UNCHECKED, severity: 'info', description, violatingResources: EVERYWHERE() }));
+
+  return [
+    { success: summary.passed, violations: findings.filter(fails).map(violationOf) },
+    { success: true, violations: [...findings.filter((finding) => !fails(finding)).map(violationOf), ...remarks] },
+  ];
+}
+
+export function failureOf(error: Error): PolicyValidationPluginReport {
+  const description = `The quotas could not be checked: ${error instanceof InputError ? error.message : error.stack}`;
+  return { success: false, violations: [{ ruleName: 'check-failed', severity: 'fatal', description, violatingResources: EVERYWHERE() }] };
+}
+
+function topLevelStacks({ node }: IConstruct): Stack[] {
+  return node.children.flatMap((child) => {
+    if (Stack.isStack(child)) return child;
+    return Stage.isStage(child) ? [] : topLevelStacks(child);
+  });
+}

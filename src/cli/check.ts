@@ -1,0 +1,119 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import * as path from 'node:path';
+import { Command, Option } from 'commander';
+import { Output } from './output';
+import { settingsOf } from '../engine/app-settings';
+import { mergeOptions, Options, validateOptions, withDefaultSnapshot } from '../engine/options';
+import { reportOn } from '../engine/run';
+import { validateLocation } from '../quotas/overrides';
+import { readSnapshot } from '../quotas/snapshot-file';
+import { FORMATS } from '../report/formats';
+import { Report } from '../report/report';
+import { RULES } from '../rules/rules';
+import { Deployment } from '../template/deployment';
+import { Inputs } from '../template/inputs';
+import { StackSource } from '../template/source';
+import { MAX_FILE_BYTES, onFile } from '../util/files';
+import { InputError } from '../util/input-error';
+import { asNumber, asObject } from '../util/json';
+import { didYouMean } from '../util/suggest';
+import { VERSION } from '../util/version';
+
+export interface CheckFlags {
+  readonly strict?: boolean;
+  readonly account?: string;
+  readonly region?: string;
+  readonly parameter?: readonly string[];
+  readonly quota?: readonly string[];
+  readonly snapshot?: string;
+}
+
+export function addCheckCommand(program: Command, output: Output, onFailure: () => void): void {
+  const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+  program.command('check')
+    .description('check a cloud assembly, templates, or folders of them')
+    .argument('[paths...]', 'what to check', ['cdk.out'])
+    .addOption(new Option('--format <name>', 'the format of the report').choices(Object.keys(FORMATS)).default('text'))
+    .option('--output <file>', 'write the report to a file')
+    .option('--strict', 'fail on warnings too')
+    .option('--account <id>', 'the account of stacks that name none; loose templates then add up')
+    .option('--region <name>', 'the Region of stacks that name none')
+    .option('--parameter <name=value>', "a template parameter's value (repeatable)", collect)
+    .option('--quota <id=value>', 'a quota that differs from the default (repeatable)', collect)
+    .option('--snapshot <file>', 'an account snapshot from sync')
+    .action((paths: string[], flags: CheckFlags & { format: string; output?: string }) => {
+      const inputs = new Inputs(paths);
+      const report = check(inputs, flags);
+      const text = FORMATS[flags.format](report, { rules: RULES, version: VERSION });
+      if (flags.output === undefined) {
+        output.out(text);
+      } else {
+        save(flags.output, text, inputs);
+        output.error(`Errors: ${report.summary.errors}, warnings: ${report.summary.warnings}. The report is in the output file.\n`);
+      }
+      if (!report.summary.passed) onFailure();
+    });
+}
+
+export function check(inputs: Inputs, flags: CheckFlags): Report {
+  validateLocation(flags);
+  const given: Options = {
+    quotas: pairs('--quota', flags.quota).map(([id, value]) => ({ id, value: quotaValue(id, value) })),
+    strict: flags.strict,
+    snapshot: flags.snapshot === undefined ? undefined : readSnapshot(flags.snapshot),
+  };
+  validateOptions(given);
+
+  const apps = inputs.assemblies.map(settingsOf);
+  const options = withDefaultSnapshot([...apps.map((app) => app.options), given].reduce(mergeOptions));
+  const report = reportOn(new Deployment(sourcesOf(inputs, flags)), {
+    options,
+    acknowledgements: apps.flatMap((app) => app.acknowledgements),
+    alarms: apps.flatMap((app) => app.alarms),
+  });
+  const passedOver = inputs.passedOver.map((stack) => ({ stack, reason: `The file, which is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB` }));
+  return { ...report, unchecked: [...report.unchecked, ...passedOver] };
+}
+
+function sourcesOf(inputs: Inputs, flags: CheckFlags): StackSource[] {
+  const parameters = Object.fromEntries(pairs('--parameter', flags.parameter));
+  const shared = { name: '' };
+  const templates = inputs.templates;
+  const sources: StackSource[] = [
+    ...inputs.assemblies.flatMap(({ stacks }) => stacks),
+    ...templates.map((template) => ({ ...template, group: flags.account ? shared : { name: templates.length > 1 ? template.name : '' } })),
+  ];
+  for (const name of Object.keys(parameters)) {
+    const declared = sources.flatMap(({ template }) => Object.keys(asObject(template.Parameters)));
+    if (!declared.includes(name)) throw new InputError(`--parameter: no template has a parameter '${name}'.${didYouMean(name, declared)}`);
+  }
+  return sources.map((source) => ({
+    ...source,
+    account: source.account ?? flags.account,
+    region: source.region ?? flags.region,
+    parameters: { ...source.parameters, ...parameters },
+  }));
+}
+
+function pairs(option: string, values: readonly string[] = []): [string, string][] {
+  return values.map((pair) => {
+    const equals = pair.indexOf('=');
+    if (equals < 1) throw new InputError(`${option} takes NAME=VALUE, got '${pair}'.`);
+    return [pair.slice(0, equals).trim(), pair.slice(equals + 1)];
+  });
+}
+
+function quotaValue(id: string, text: string): number {
+  // "1.000" is one in some countries and a thousand in others.
+  const value = /^\s*[1-9]\d{0,2}\.\d{3}\s*$/.test(text) ? undefined : asNumber(text);
+  if (value === undefined) throw new InputError(`--quota ${id} takes a plain number with no separators or unit, got '${text}'.`);
+  return value;
+}
+
+function save(file: string, text: string, inputs: Inputs): void {
+  if (inputs.includes(file)) throw new InputError(`${file}: is being checked, and will not be overwritten with the report`);
+  onFile(file, () => {
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  });
+}

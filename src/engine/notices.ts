@@ -1,0 +1,26 @@
+import { Existing } from '../budget/existing';
+import { DAY } from '../quotas/define';
+import { Snapshot } from '../quotas/snapshot';
+import { Deployment } from '../template/deployment';
+import { isKnownEnvironment } from '../template/environment';
+import { plural } from '../util/format';
+
+export const OLD_SNAPSHOT_DAYS = 30;
+
+/** Says where a snapshot is old, or has nothing on an account and Region in use. */
+export function snapshotNotices(deployment: Deployment, snapshot: Snapshot | undefined, now = Date.now()): string[] {
+  if (!snapshot) return [];
+  const existing = new Existing(snapshot);
+  const notices = [...new Set(deployment.stacks.map(({ environment }) => environment))].flatMap((environment) => {
+    if (!isKnownEnvironment(environment)) return 'The snapshot is not used for stacks whose account or Region is unknown. Give them an env, or pass --account and --region.';
+    const sync = `cdk-quota-guard sync --region ${environment.region}`;
+    const region = existing.region(environment);
+    if (!region) return `The snapshot has nothing on ${environment.label}, so defaults are used there. Run ${sync} in that account.`;
+    const days = Math.floor((now - Date.parse(region.syncedAt)) / 1000 / DAY);
+    return [
+      ...days > OLD_SNAPSHOT_DAYS ? [`The snapshot of ${environment.label} is ${plural(days, 'day')} old. Run ${sync} again.`] : [],
+      ...region.quotas === null ? [`The snapshot lacks the applied quotas of ${environment.label}, so defaults are used there.`] : [],
+    ];
+  });
+  return [...new Set(notices)];
+}

@@ -1,0 +1,26 @@
+import { formatSeconds } from '../../util/format';
+import { awaitsWork } from '../../workflow/task';
+import { Rule } from '../rule';
+import { athenaGuide } from '../sources';
+import { limitClause } from '../wording';
+
+export const queryTimeout: Rule = {
+  id: 'query-timeout',
+  severity: 'error',
+  summary: 'A query is declared to take longer than Athena lets it run',
+  explanation: 'Compares the `TaskSeconds` of each awaited query task with the DML or DDL timeout. Workgroups on a capacity reservation are left out, since their queries may spend that time in the queue.',
+  source: athenaGuide('service-limits'),
+  quotas: ['athena.dml-query-timeout', 'athena.ddl-query-timeout'],
+  *check(analysis) {
+    for (const { resource, queries, workload } of analysis.machines) {
+      for (const { state, kind, reserved, uncertain } of queries.values()) {
+        const observed = workload.taskSeconds.get(state.name);
+        if (observed === undefined || reserved || uncertain || !awaitsWork(state)) continue;
+        const limit = analysis.limit(resource, `athena.${kind}-query-timeout`);
+        if (observed <= limit.high) continue;
+        const message = `The ${kind.toUpperCase()} query is declared to take ${formatSeconds(observed)}; ${limitClause(limit, limit.high)}.`;
+        yield { resource, state: state.name, limit, observed, message, fix: 'Split the query by partition, or let it scan less.' };
+      }
+    }
+  },
+};

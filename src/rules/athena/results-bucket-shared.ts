@@ -1,0 +1,64 @@
+import { Analysis } from '../../engine/analyse';
+import { implies } from '../../template/conditions';
+import { Resource } from '../../template/resource';
+import { resultsOf, s3LocationOf } from '../../template/results';
+import { TYPES } from '../../template/types';
+import { groupBy } from '../../util/collections';
+import { listSome, quote } from '../../util/format';
+import { asList, at, Json } from '../../util/json';
+import { underCondition } from '../faults';
+import { Rule } from '../rule';
+import { athenaGuide } from '../sources';
+
+export const resultsBucketShared: Rule = {
+  id: 'results-bucket-shared',
+  severity: 'error',
+  summary: 'Query results go to a bucket that also holds data',
+  explanation: 'AWS asks for a results bucket apart from the data: results that land under a table or crawler path are read back as data, and the rules and permissions that suit results do not suit tables. Such a template deploys, so this error is policy. Acknowledge it where the prefixes are kept apart on purpose.',
+  source: athenaGuide('querying'),
+  quotas: [],
+  *check(analysis) {
+    const writers = resultWriters(analysis);
+    if (writers.length === 0) return;
+    const data = groupBy(dataLocations(analysis), ({ resource, location }) => bucketKey(resource, location));
+    for (const [, [{ resource, location, state }]] of groupBy(writers, (w) => `${w.resource.stack.id} ${w.resource.logicalId} ${bucketKey(w.resource, w.location)}`)) {
+      const holders = [...new Set(data.get(bucketKey(resource, location) ?? '')?.map((found) => found.resource))];
+      if (holders.length === 0) continue;
+      const certain = holders.filter(({ condition }) => implies(resource.condition, condition));
+      const named = (certain.length > 0 ? certain : holders).map((holder, i) => (i < 3 ? holder.label : ''));
+      const message = `Query results go to the bucket ${quote(s3LocationOf(location)!.bucket)}, which also holds the data of ${listSome(named)}.`;
+      if (certain.length === 0) underCondition(resource, message);
+      else yield { resource, related: certain, state, message, fix: 'Give the results a bucket of their own, such as a ResultsBucket, or use managed results.' };
+    }
+  },
+};
+
+interface Located {
+  readonly resource: Resource;
+  readonly state?: string;
+  readonly location: Json | undefined;
+}
+
+function bucketKey({ environment }: Resource, location: Json | undefined): string | undefined {
+  const bucket = s3LocationOf(location)?.bucket;
+  return bucket && `${environment.wholeAccount!.id} ${bucket}`;
+}
+
+function resultWriters({ deployment, machines }: Analysis): Located[] {
+  const tasks = machines.flatMap(({ resource, queries }) => [...queries.values()].flatMap(({ state, workGroup, outputLocation }) => {
+    const settings = workGroup && resultsOf(workGroup);
+    const isOverruled = settings?.enforced && !settings.unset;
+    return isOverruled || outputLocation === settings?.location ? [] : { resource, state: state.name, location: outputLocation };
+  }));
+  const workGroups = deployment.ofType(TYPES.workGroup).map((resource) => ({ resource, location: resultsOf(resource).location }));
+  return [...workGroups, ...tasks].filter(({ location }) => location !== undefined);
+}
+
+function dataLocations({ deployment }: Analysis): Located[] {
+  return [
+    ...deployment.ofType(TYPES.table).map((resource) => ({ resource, location: resource.get('TableInput', 'StorageDescriptor', 'Location') })),
+    ...deployment.ofType(TYPES.database).map((resource) => ({ resource, location: resource.get('DatabaseInput', 'LocationUri') })),
+    ...deployment.ofType(TYPES.crawler).flatMap((resource) =>
+      asList(resource.get('Targets', 'S3Targets')).map((target) => ({ resource, location: at(target, 'Path') }))),
+  ];
+}

@@ -1,0 +1,66 @@
+import { NAMED_TYPES } from './names';
+import { machineOf, workGroupOf } from '../../budget/counts';
+import { Analysis } from '../../engine/analyse';
+import { countHolding } from '../../template/conditions';
+import { isKnownEnvironment } from '../../template/environment';
+import { Resource } from '../../template/resource';
+import { TYPES } from '../../template/types';
+import { groupBy } from '../../util/collections';
+import { listSome, quote } from '../../util/format';
+import { asText } from '../../util/json';
+import { underCondition } from '../faults';
+import { Rule, Violation } from '../rule';
+import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
+
+export const nameUnique: Rule = {
+  id: 'name-unique',
+  severity: 'error',
+  summary: 'Two things that need their own names share one',
+  explanation: 'State machines, activities and workgroups are unique in an account and Region, aliases in their state machine, prepared statements in their workgroup, and states and Map labels in their definition. Two stacks are compared only when their account and Region are known.',
+  source: STEP_FUNCTIONS_QUOTAS_PAGE,
+  quotas: [],
+  check: (analysis) => [...resourceClashes(analysis), ...stateClashes(analysis)],
+};
+
+function* resourceClashes({ deployment }: Analysis): Iterable<Violation> {
+  const roots = new Map(deployment.stacks.map(({ root, id }) => [root, id]));
+  for (const [type, kind] of NAMED_TYPES) {
+    if (type === TYPES.namedQuery) continue;
+    const groups = groupBy(deployment.ofType(type), (resource) => {
+      const { name, environment, stack } = resource;
+      const within = type === TYPES.alias ? machineOf(resource)?.key : type === TYPES.preparedStatement ? workGroupOf(resource)?.key : '';
+      if (name === undefined || within === undefined || mayBeAbsent(resource)) return undefined;
+      return `${isKnownEnvironment(environment) ? environment.label : roots.get(stack.root)} ${within} ${name}`;
+    });
+    for (const group of groups.values()) {
+      if (group.length === 1) continue;
+      const describe = (same: Resource[]) => `The ${kind} name ${quote(same[0].name!)} is used by ${listSome(same.map(placeOf))}.`;
+      // Two stacks of one name are one stack, deployed in turn.
+      const distinct = [...new Map(group.map((r) => [`${r.stack.root.stackName ?? r.stack.root.file} ${r.logicalPath}`, r])).values()];
+      const clash = [...groupBy(distinct, ({ condition }) => condition).values()].find((same) => same.length > 1);
+      if (clash) yield { resource: clash[1], related: clash, message: describe(clash), fix: 'Give each its own name, or create it once and import it elsewhere.' };
+      else if (countHolding(distinct.map(({ condition }) => condition)).max > 1) underCondition(distinct[1], describe(distinct));
+    }
+  }
+}
+
+function mayBeAbsent({ name, stack }: Resource): boolean {
+  return stack.references.alternatives(name).some(({ value }) => value === undefined);
+}
+
+function placeOf({ constructPath, label, stack }: Resource): string {
+  return constructPath ? label : `${label} in ${stack.source.name}`;
+}
+
+function* stateClashes({ machines }: Analysis): Iterable<Violation> {
+  for (const { resource, states } of machines) {
+    // One level cannot repeat a state's name: its states are the keys of one object.
+    if (!states.some(({ bodies }) => bodies.length > 0)) continue;
+    for (const [name, same] of groupBy(states, (state) => state.name)) {
+      if (same.length > 1) yield { resource, state: name, message: `${same.length} states are named ${quote(name)}.`, fix: 'Give each state its own name, across all branches and Maps.' };
+    }
+    for (const [label, same] of groupBy(states, ({ raw, type }) => (type === 'Map' ? asText(raw.Label) : undefined))) {
+      if (same.length > 1) yield { resource, state: same[1].name, message: `${same.length} Maps have the label ${quote(label)}.`, fix: 'Give each Map its own label.' };
+    }
+  }
+}

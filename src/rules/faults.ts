@@ -1,0 +1,39 @@
+import { showCharacter } from './wording';
+import { Limit } from '../quotas/limits';
+import { isReference, knownPart } from '../template/references';
+import { Resource } from '../template/resource';
+import { formatNumber } from '../util/format';
+import { asText, Json } from '../util/json';
+
+/**
+ * What is wrong with a value under every outcome of its conditions.
+ * A fault under only some is not certain, and is listed as unchecked. `test` gets text that may be partly known.
+ */
+export function certainFault(resource: Resource, value: Json | undefined, test: (text: string) => string | undefined): string | undefined {
+  if (!isReference(value)) return value === undefined ? undefined : test(asText(value) ?? '');
+  const faults = resource.stack.references.alternatives(value).map((outcome) => {
+    const text = asText(outcome.value);
+    return text === undefined ? undefined : test(text);
+  });
+  const fault = faults.find((one) => one !== undefined);
+  if (fault !== undefined && faults.includes(undefined)) return underCondition(resource, fault);
+  return fault;
+}
+
+export function underCondition(resource: Resource, fault: string): undefined {
+  resource.stack.deployment.leaveUnchecked(resource, `whether a condition leads to this: ${fault}`);
+  return undefined;
+}
+
+/** Lengths count code points, and a reference may be empty. */
+export function lengthFault(text: string, { high }: Limit): string | undefined {
+  const known = text.length > high ? knownPart(text) : '';
+  const length = known.length - (known.match(/[\uD800-\uDBFF](?=[\uDC00-\uDFFF])/g)?.length ?? 0);
+  if (length <= high) return undefined;
+  return `has ${known === text ? '' : 'at least '}${formatNumber(length)} characters; the limit is ${formatNumber(high)} and cannot be raised`;
+}
+
+export function characterFault(text: string, forbidden: RegExp): string | undefined {
+  const character = forbidden.exec(knownPart(text))?.[0];
+  return character === undefined ? undefined : `holds ${showCharacter(character)}, which AWS refuses there`;
+}

@@ -1,0 +1,40 @@
+import type { Acknowledgements } from '../engine/acknowledgements';
+import type { Analysis } from '../engine/analyse';
+import { Limit } from '../quotas/limits';
+import { Severity } from '../report/report';
+import { Resource } from '../template/resource';
+import { Stack } from '../template/stack';
+
+export interface Rule {
+  readonly id: string;
+  /** An error is certain; a warning is a risk. */
+  readonly severity: Severity;
+  readonly summary: string;
+  /** Why it matters, what is checked, and when to acknowledge it. Markdown. */
+  readonly explanation: string;
+  /** The AWS page behind it. */
+  readonly source: string;
+  /** The quotas that it checks. */
+  readonly quotas: readonly string[];
+  check(analysis: Analysis, acknowledgements: Acknowledgements): Iterable<Violation>;
+}
+
+/** A construct, or a whole template, for a finding that is about no one resource. */
+export interface Scope {
+  readonly stack?: Stack;
+  readonly constructPath?: string;
+}
+
+/** Its texts may hold references, which the engine spells out. */
+export interface Violation {
+  readonly resource: Resource | Scope;
+  /** Other resources that are part of the cause. A guarded construct among them is enough to report it. */
+  readonly related?: readonly Resource[];
+  readonly state?: string;
+  readonly message: string;
+  readonly fix: string;
+  readonly limit?: Limit;
+  readonly observed?: number;
+  /** Violations of one rule with the same cause, such as a tag on the whole app, are reported once. */
+  readonly cause?: string;
+}

@@ -1,0 +1,36 @@
+import { isOver } from '../../budget/gauge';
+import { ExecutionGauge } from '../../budget/sizes';
+import { maxBy } from '../../util/collections';
+import { formatNumber, quote } from '../../util/format';
+import { concurrencyQuotaId } from '../../workflow/sizes';
+import { quotaById } from '../../quotas/catalogue';
+import { Rule } from '../rule';
+import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
+import { overLimit } from '../wording';
+
+/** The state that takes longest, and what to do about it. */
+export function timeFix({ workflow, execution, limit }: ExecutionGauge, run: 'min' | 'worst'): { state?: string; fix: string } {
+  const { seconds, sizes } = workflow;
+  const slowest = maxBy(execution.states, (state) => (seconds.ofState(state)[run] < Infinity ? seconds.ofState(state)[run] : 0))!;
+  const otherwise = execution.express ? `make ${execution.parent ? 'the children' : 'the state machine'} STANDARD` : 'hand over to a new execution';
+  let advice = `Shorten ${quote(slowest.name)}${seconds.ofState(slowest).plain < seconds.ofState(slowest)[run] ? ' or its retries' : ''}`;
+  if (slowest.type === 'Map') {
+    const room = limit.high - (seconds.of(execution)[run] - seconds.ofState(slowest)[run]);
+    const fits = Math.ceil(sizes.fanOut(slowest).iterations.max / Math.floor(room / seconds.of(slowest.bodies[0])[run]));
+    if (fits > sizes.fanOut(slowest).concurrency && fits <= quotaById(concurrencyQuotaId(slowest)).value) {
+      advice = `Raise MaxConcurrency to ${formatNumber(fits)} on ${quote(slowest.name)}`;
+    }
+  }
+  return { state: slowest.name, fix: `${advice}, or ${otherwise}.` };
+}
+
+export const executionTime: Rule = {
+  id: 'execution-time',
+  severity: 'error',
+  summary: 'An execution takes longer than it may run',
+  explanation: 'Adds up waits and declared task times on the shortest run in which no state fails, and compares them with five minutes for Express or a year for Standard. Each child of a Distributed Map is checked as an execution of its own.',
+  source: STEP_FUNCTIONS_QUOTAS_PAGE,
+  quotas: ['sfn.express-execution-time', 'sfn.execution-time'],
+  check: ({ executions }) => executions.filter((gauge) => executionTime.quotas.includes(gauge.limit.quota.id) && isOver(gauge))
+    .map((gauge) => ({ ...overLimit(gauge, '', ' on its shortest run'), ...timeFix(gauge, 'min') })),
+};
