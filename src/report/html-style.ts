@@ -27,6 +27,7 @@ b { font-weight: 600 }
 a { color: var(--link) }
 code, .file { font-family: ui-monospace, monospace; font-size: .8rem; font-weight: 400 }
 code { padding: .1rem .35rem; border-radius: 4px; background: var(--track) }
+.command { user-select: all }
 small { display: block; font-size: .8rem }
 small, dt, th, .quiet { color: var(--quiet) }
 nav { display: flex; flex-wrap: wrap; gap: .4rem; margin-top: 1rem }

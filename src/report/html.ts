@@ -2,7 +2,7 @@ import { ReportContext, RuleDescription, TOOL_NAME } from './context';
 import { STYLE } from './html-style';
 import { Content, Markup, markup } from './markup';
 import { Bounds, Finding, Place, Report, Usage, WorkflowSummary } from './report';
-import { amount, coverage, fileAndLine, fullness, percentUsed, placeName, resourceName, usedOfLimit, verdict } from './wording';
+import { amount, coverage, fileAndLine, fullness, mapFix, percentUsed, placeName, resourceName, usedOfLimit, verdict } from './wording';
 import { DEFAULT_NEAR_LIMIT_THRESHOLD } from '../engine/options';
 import { groupBy } from '../util/collections';
 import { formatNumber, formatSeconds } from '../util/format';
@@ -79,7 +79,8 @@ ${rule && markup`<details class="rest"><summary>About this rule</summary><p clas
 
 function finding(item: Finding): Markup {
   const file = fileAndLine(item);
-  return markup`<article class="row"><h3>${placeName(item)}</h3><p>${item.message}</p><p><b>Fix:</b> ${item.fix}</p>
+  const fix = mapFix<Content>(item, (words) => words, (command) => markup`<code class="command">${command}</code>`);
+  return markup`<article class="row"><h3>${placeName(item)}</h3><p>${item.message}</p><p><b>Fix:</b> ${fix}</p>
 ${file !== undefined && markup`<p class="quiet file">${file}</p>`}</article>\n`;
 }
 

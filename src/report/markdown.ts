@@ -1,7 +1,7 @@
 import { TOOL_NAME } from './context';
 import { Finding, Report, Usage } from './report';
 import { printable } from './terminal';
-import { characterBar, coverage, fileAndLine, percentUsed, placeName, resourceName, unusualOrigin, usedOfLimit, verdict } from './wording';
+import { characterBar, coverage, fileAndLine, mapFix, percentUsed, placeName, resourceName, unusualOrigin, usedOfLimit, verdict } from './wording';
 import { formatNumber, plural } from '../util/format';
 
 /** The most characters that GitHub takes in a comment. */
@@ -32,7 +32,7 @@ function findings(items: readonly Finding[], room: number): string {
     return [
       `- **${finding.severity}** ${title(finding)}`,
       prose(finding.message),
-      `**Fix:** ${prose(finding.fix)}`,
+      `**Fix:** ${mapFix(finding, prose, code).join('')}`,
       ...file === undefined ? [] : [`At ${code(file)}`],
     ].join('<br>');
   }, room - heading.length);

@@ -78,3 +78,8 @@ export function nameRepeats(): (name: string) => string {
 export function identity(finding: Finding): string {
   return `${finding.rule}: ${placeName(finding)}${finding.quota === undefined ? '' : `, ${finding.quota}`}`;
 }
+
+/** Renders the AWS CLI commands that a fix holds in backticks apart from the words around them. Other backticks are users' text. */
+export function mapFix<T>({ fix }: Finding, words: (text: string) => T, command: (text: string) => T): T[] {
+  return fix.split(/(?<= )`(aws [\w -]+)`(?=\.(?: |$))/).map((part, index) => (index % 2 === 0 ? words(part) : command(part)));
+}

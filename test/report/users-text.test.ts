@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { all, Element, markdownToHtml, parseHtml, parseXml, texts } from './parsers';
-import { named, render, report } from './reports';
+import { finding, named, render, report } from './reports';
 import { FORMATS } from '../../src/report/formats';
 import { printable } from '../../src/report/terminal';
 
@@ -73,4 +73,14 @@ test('sarif lets no name make a link or a placeholder, or leave the path of its 
     expect(message.text.replace(/\\.|\{\{|\}\}/g, '')).not.toMatch(/[[\]{}]/);
     expect(new URL(locations[0].physicalLocation.artifactLocation.uri, 'file:///a/')).toMatchObject({ protocol: 'file:', host: '', search: '', hash: '' });
   });
+});
+
+test.each([
+  ['html', (source: string) => source],
+  ['markdown', markdownToHtml],
+])('%s sets a command in a fix as code, and keeps other backticks', (format, toHtml) => {
+  const command = 'aws service-quotas request-service-quota-increase --desired-value 40';
+  const elements = parseHtml(toHtml(render(format, { findings: [finding({ fix: `Rename \`a\`. Or run \`${command}\`. Then sync.` })] })));
+  expect(texts(elements, 'code')).toContain(command);
+  expect(texts(elements, 'body')[0]).toContain(`Rename \`a\`. Or run ${command}. Then sync.`);
 });
