@@ -33,7 +33,7 @@ export async function sync(options: SyncOptions, print: Log): Promise<void> {
     describeGaps(session, account, before).forEach((line) => log(line));
     log(`Wrote ${output}${session.gaps.size > 0 ? ', with the missing parts recorded as unknown' : ''}`);
   } catch (error) {
-    throw error instanceof InputError ? new InputError(printable(`${error.message} Nothing was written.`)) : error;
+    throw error instanceof InputError ? new InputError(`${error.message} Nothing was written.`) : error;
   }
 }
 
