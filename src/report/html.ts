@@ -123,7 +123,7 @@ ${calls.length > 0 && markup`<p class="quiet">Calls on the longest path: ${calls
 }
 
 function range({ min, max }: Bounds, format: (value: number) => string): string {
-  if (max === null) return `${format(min)} or more`;
+  if (max === null) return min === 0 ? 'unbounded' : `${format(min)} or more`;
   return min === max ? format(min) : `${format(min)} to ${format(max)}`;
 }
 

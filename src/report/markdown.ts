@@ -19,7 +19,7 @@ export function markdown(report: Report): string {
     fullestQuotas(report.usage.slice(0, FULLEST_QUOTAS)),
     folded('Not checked', report.unchecked, 'item', (item) => `- ${code(resourceName(item))}: ${prose(item.reason)}`),
     folded('Acknowledged', report.acknowledged, 'finding', (finding) => `- ${title(finding)}: ${prose(finding.reason)}`),
-    folded('Alarms added', report.alarms, 'alarm', (alarm) => `- ${code(alarm.kind)} on ${code(resourceName(alarm))}: ${prose(alarm.reason)}`),
+    folded('Alarms added', report.alarms, 'alarm', (alarm) => `- ${code(alarm.kind)} at ${code(resourceName(alarm))}: ${prose(alarm.reason)}`),
   ];
   const room = COMMENT_LIMIT - [...head, '', ...tail].join('\n').length;
   return [...head, findings(report.findings, room), ...tail].filter(Boolean).join('\n');
@@ -86,7 +86,7 @@ const AUTOLINKED = /\b([\da-f]{7,40}\b|gh-\d|cve-\d|ghsa-)/i;
 function prose(sentence: string): string {
   return printable(sentence).replace(/[^ ]+/g, (word) => {
     if (word.length < 100 && PLAIN_WORD.test(word) && !AUTOLINKED.test(word)) return word;
-    return /.[.,;:]$/.test(word) ? code(word.slice(0, -1)) + word.slice(-1) : code(word);
+    return /.[.,;:)]$/.test(word) ? code(word.slice(0, -1)) + word.slice(-1) : code(word);
   });
 }
 

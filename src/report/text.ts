@@ -13,7 +13,7 @@ export function text(report: Report): string {
   const paragraphs = [
     ...report.findings.map(describeFinding),
     list('Not checked', report.unchecked, (item) => `${resourceName(item)}: ${item.reason}`),
-    list('Alarms added', report.alarms, (alarm) => `${alarm.kind} on ${resourceName(alarm)}: ${alarm.reason}`),
+    list('Alarms added', report.alarms, (alarm) => `${alarm.kind} at ${resourceName(alarm)}: ${alarm.reason}`),
     report.notices.flatMap((notice) => wrap(notice, 'Note: ')),
     [`${verdict(report)}.`, ...wrap(coverage(report), '')],
     fullestQuotas(report.usage.slice(0, FULLEST_QUOTAS)),

@@ -115,8 +115,8 @@ export const SECTIONS: Record<string, (bench: Bench) => void> = {
 
   pack(bench) {
     compare(bench, `The cdk-nag pack on ${resources(MEDIUM)}`, 20, {
-      'bare': bench.workspace.synth('bare', MEDIUM),
-      'QuotaChecks': bench.workspace.synth('pack', MEDIUM),
+      bare: bench.workspace.synth('bare', MEDIUM),
+      QuotaChecks: bench.workspace.synth('pack', MEDIUM),
     });
   },
 };

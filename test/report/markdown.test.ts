@@ -23,7 +23,7 @@ test('has a table of the fullest quotas, and folds the side lists', () => {
   });
   expect(texts(elements, 'td')).toEqual(['██████░░░░\u00A060%', 'Active DML queries', '12 of 20 (override)', '111111111111/sa-east-1']);
   expect(texts(elements, 'summary')).toEqual(['Not checked (1)', 'Acknowledged (1)', 'Alarms added (1)']);
-  expect(texts(elements, 'li')).toEqual(['Lake: Unknown.', 'near-limit in Lake/Analysts: Known', 'QueryQueueTime on Lake: Busy.']);
+  expect(texts(elements, 'li')).toEqual(['Lake: Unknown.', 'near-limit in Lake/Analysts: Known', 'QueryQueueTime at Lake: Busy.']);
 });
 
 test('fills a comment with thousands of findings, and counts those left out', () => {

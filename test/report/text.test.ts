@@ -34,7 +34,7 @@ test('lists unchecked items, alarms and notices, and counts acknowledged finding
     acknowledged: [{ ...warning(), reason: 'Known' }],
   });
   expect(output).toContain('Not checked:\n  - Lake/Flow: Its definition is in S3.\n');
-  expect(output).toContain('Alarms added:\n  - ExecutionThrottled on Lake/Flow: It is busy.\n');
+  expect(output).toContain('Alarms added:\n  - ExecutionThrottled at Lake/Flow: It is busy.\n');
   expect(output).toContain('Note: The snapshot is old.\n');
   expect(output).toContain('1 finding acknowledged. 1 item not checked.');
 });
