@@ -18,8 +18,8 @@ export interface Sample {
   readonly megabytes: number;
 }
 
-/** The variants whose synthesis fails, and a rule that it fails on. */
-const FAILS_ON: Partial<Record<Variant, RegExp>> = { 'nag': /AwsSolutions-SF1/, 'faulty-guard': /name-format/ };
+/** The variants whose synthesis fails, and what it prints first: the CDK exits before a pipe has taken a long report. */
+const FAILS_ON: Partial<Record<Variant, RegExp>> = { 'nag': /AwsSolutions-/, 'faulty-guard': /name-format/ };
 
 /** A temporary folder in which the commands run. */
 export class Workspace {
