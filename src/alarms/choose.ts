@@ -1,21 +1,23 @@
-// Which alarms the resources of a Stage call for.
-import { CfnResource } from 'aws-cdk-lib';
+// Which alarms the resources of a Stage call for, by the same analysis that the rules read.
+import { Annotations, CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { AlarmCoverage, AlarmKind } from './options';
+import { ConstructTree } from './construct-tree';
+import { Call, callsFor } from './needs';
+import { AlarmCoverage } from './options';
 import { constructsOf } from './scopes';
+import { analyse } from '../engine/analyse';
 import { Options } from '../engine/options';
+import { TYPES } from '../template/types';
+import { getOrCreate } from '../util/collections';
 
-/** One resource's reason for an alarm. Several may call for the same account-wide one. */
-export interface Need {
-  readonly kind: AlarmKind;
+/** What the estimates rest on. Buckets and tables are many, and call for no alarm. */
+const READ_TYPES = [
+  TYPES.stateMachine, TYPES.version, TYPES.alias, TYPES.activity, TYPES.workGroup, TYPES.capacityReservation, TYPES.eventRule, TYPES.schedule,
+];
+
+/** One resource's call for an alarm. Several may call for the same account-wide one. */
+export interface Need extends Omit<Call, 'resource'> {
   readonly resource: CfnResource;
-  /** The API, or the label of a Distributed Map. */
-  readonly part?: string;
-  readonly limit?: number;
-  /** Completes "Added because ...". */
-  readonly reason: string;
-  /** Whether the reason is an estimate, which says more than a standing rule. */
-  readonly likely?: boolean;
 }
 
 export interface Watch {
@@ -23,15 +25,21 @@ export interface Watch {
   readonly guarded: boolean;
 }
 
+/** Reads the Stage once. The result gives its needs under any options. */
 export function chooseAlarms(stage: IConstruct, watchOf: (resource: CfnResource) => Watch): (options: Options) => Need[] {
-  return () => constructsOf(stage).filter(CfnResource.isCfnResource).flatMap((resource): Need[] => {
-    const { coverage, guarded } = watchOf(resource);
-    if (!guarded || coverage === AlarmCoverage.NONE) return [];
-    if (resource.cfnResourceType === 'AWS::Athena::WorkGroup') {
-      return [AlarmKind.ACTIVE_DML_QUERIES, AlarmKind.QUERY_QUEUE_TIME].map((kind) => ({ kind, resource, reason: 'every guarded workgroup has it' }));
+  const tree = new ConstructTree(constructsOf(stage), READ_TYPES);
+  for (const [element, message] of tree.unresolved) {
+    if (CfnResource.isCfnResource(element) && watchOf(element).coverage !== AlarmCoverage.NONE) {
+      Annotations.of(element).addWarningV2('cdk-quota-guard:alarmsNotChosen', `Alarms were chosen without this resource, which is not complete until an aspect has run: ${message}`);
     }
-    return 'stateMachineType' in resource && resource.stateMachineType === 'EXPRESS'
-      ? [{ kind: AlarmKind.EXECUTIONS_TIMED_OUT, resource, reason: 'every guarded Express state machine has it' }]
-      : [{ kind: AlarmKind.EXECUTION_THROTTLED, resource, reason: 'every guarded Standard state machine has it' }];
-  });
+  }
+  return (options) => {
+    const watches = new Map<CfnResource, Watch>();
+    return callsFor(analyse(tree.deployment, options)).flatMap((call) => {
+      const resource = tree.constructOf(call.resource)!;
+      const { coverage, guarded } = getOrCreate(watches, resource, () => watchOf(resource));
+      const applies = { likely: true, guarded, all: coverage === AlarmCoverage.ALL }[call.basis];
+      return applies && coverage !== AlarmCoverage.NONE ? { ...call, resource } : [];
+    });
+  };
 }

@@ -3,6 +3,7 @@ import * as athena from 'aws-cdk-lib/aws-athena';
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import { Construct } from 'constructs';
 import { activeQueries, athenaCallsPerMinute, openExecutions, openMapRuns, queryMetric, statesMetric, throttledEvents, UseAndLimit } from './metrics';
+import { wholeOf } from './needs';
 import { AlarmKind } from './options';
 import { PlacedAlarm } from './placement';
 import { constructsOf, environmentOf, known } from './scopes';
@@ -79,13 +80,13 @@ export class QuotaDashboard extends cloudwatch.Dashboard {
   /** `SERVICE_QUOTA()` does not work on call counts, so the line comes from the catalogue and the app's options. */
   private callsGraph(api: string): cloudwatch.IWidget {
     const limits = new Limits(Guard.of(this).options, known(this.stack.account), known(this.stack.region));
-    const { low, reservedShare } = limits.get(rateQuotaId('athena', api)!);
+    const rate = wholeOf(limits.get(rateQuotaId('athena', api)!));
     return new cloudwatch.GraphWidget({
       ...HALF,
       title: `Athena ${api} calls a minute`,
       period: Duration.minutes(1),
       left: [athenaCallsPerMinute(api)],
-      leftAnnotations: [{ label: 'Quota', value: Math.round(60 * low / (1 - reservedShare)), color: cloudwatch.Color.RED }],
+      leftAnnotations: [{ label: 'Quota', value: Math.round(60 * rate), color: cloudwatch.Color.RED }],
     });
   }
 

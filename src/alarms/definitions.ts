@@ -32,6 +32,8 @@ export function define(kind: AlarmKind, { ref, part = '', limit = NaN }: Subject
   const { quotaShare = 0.8, queueTime = Duration.minutes(1), throttledEvents: throttled = 1, timedOutExecutions = 1 } = thresholds;
   const shareOf = (whole: number) => Number((whole * quotaShare).toFixed(6));
   const percent = `${formatNumber(shareOf(100))}%`;
+  const executions = { StateMachineArn: part ? `${ref}/${part}` : ref };
+  const runner = part ? `the Map labelled ${part}` : 'the state machine';
 
   const queries = (type: 'DML' | 'DDL'): Definition => ({
     metric: new cloudwatch.MathExpression({
@@ -73,21 +75,21 @@ export function define(kind: AlarmKind, { ref, part = '', limit = NaN }: Subject
       advice: 'Call or poll less often, or raise the rate in Service Quotas.',
     };
     case AlarmKind.EXECUTION_THROTTLED: return {
-      metric: statesMetric(kind, 'Sum', { StateMachineArn: part ? `${ref}/${part}` : ref }),
+      metric: statesMetric(kind, 'Sum', executions),
       threshold: throttled,
-      meaning: `Step Functions delayed transitions of ${part ? `the children of the Map labelled ${part}` : 'the state machine'}, because the account's rate is used up.`,
+      meaning: `Step Functions delayed transitions of ${runner}, because the account's rate is used up.`,
       advice: 'Lower MaxConcurrency, move short busy work to Express, or raise the StateTransition quota.',
     };
     case AlarmKind.EXECUTIONS_TIMED_OUT: return {
-      metric: statesMetric(kind, 'Sum', { StateMachineArn: ref }),
+      metric: statesMetric(kind, 'Sum', executions),
       threshold: timedOutExecutions,
-      meaning: 'Executions of the state machine ran out of time.',
+      meaning: `Executions of ${runner} ran out of time.`,
       advice: 'Give each execution less work, or make the workflow Standard.',
     };
     case AlarmKind.EXECUTION_TIME: return {
-      metric: statesMetric(kind, 'Maximum', { StateMachineArn: ref }),
+      metric: statesMetric(kind, 'Maximum', executions),
       threshold: shareOf(limit * 1000),
-      meaning: `An execution took ${percent} of the ${formatSeconds(limit)} allowed.`,
+      meaning: `An execution of ${runner} took ${percent} of the ${formatSeconds(limit)} allowed.`,
       advice: 'Give each execution less work, or continue it in a new one.',
     };
     case AlarmKind.THROTTLED_EVENTS: return {

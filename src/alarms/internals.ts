@@ -37,12 +37,12 @@ export function taskPoliciesOf(construct: IConstruct): readonly iam.PolicyStatem
  */
 export abstract class Task extends sfn.TaskStateBase {
   /** @internal */
-  protected abstract _call(language: sfn.QueryLanguage): { resource: string; input: Record<string, unknown> };
+  protected abstract _call(language: sfn.QueryLanguage): { resource: string; input: Record<string, unknown>; fields: object };
 
   /** @internal */
   protected _renderTask(topLevelLanguage?: sfn.QueryLanguage): object {
     const language = this.queryLanguage ?? topLevelLanguage ?? sfn.QueryLanguage.JSON_PATH;
-    const { resource, input } = this._call(language);
-    return { Resource: resource, ...this._renderParametersOrArguments(input, language) };
+    const { resource, input, fields } = this._call(language);
+    return { Resource: resource, ...this._renderParametersOrArguments(input, language), ...fields };
   }
 }

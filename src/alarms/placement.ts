@@ -65,7 +65,7 @@ export class Placement {
     // The topics of other resources that need the alarm are told too, where that costs no dependency.
     const topics = [...new Set(needs.flatMap((need) => topicOf(need) ?? []))];
     const reachable = topics.filter((topic) => 'arn' in addressOf(topic, host));
-    const reason = (needs.find((need) => need.likely) ?? lead).reason;
+    const [{ reason }] = needs;
     this.create(host, `QuotaGuard${lead.kind}${lead.part ?? ''}`, { ...lead, reason }, (reachable.length > 0 ? reachable : topics).slice(0, MAX_ACTIONS));
   }
 

@@ -60,6 +60,8 @@ export interface AthenaQueryProps extends sfn.TaskStateBaseProps, AthenaQueryOpt
  * A task that runs one Athena query and waits for it.
  *
  * A start that is throttled is tried again. A query that ran and failed is not, since an INSERT would write twice.
+ *
+ * Its result is `{ QueryExecution: { QueryExecutionId } }`. `resultSelector`, `outputPath` or `outputs` choose from all of Athena's answer.
  */
 export class AthenaQuery extends Task {
   /** A query task in JSONPath. */
@@ -102,7 +104,17 @@ export class AthenaQuery extends Task {
         QueryExecutionContext: databaseName || catalogName ? { Database: databaseName, Catalog: catalogName } : undefined,
         ...QueryParameter._render(executionParameters, language, this.node.path),
       },
+      fields: this.shortResult(language),
     };
+  }
+
+  /** Athena's answer repeats the SQL and the statistics, and a Map that collects a few hundred of those passes the payload limit. */
+  private shortResult(language: sfn.QueryLanguage): object {
+    const { resultSelector, outputPath, outputs } = this.props;
+    if ([resultSelector, outputPath, outputs].some((shape) => shape !== undefined)) return {};
+    return language === sfn.QueryLanguage.JSONATA
+      ? { Output: { QueryExecution: { QueryExecutionId: '{% $states.result.QueryExecution.QueryExecutionId %}' } } }
+      : { ResultSelector: { QueryExecution: { 'QueryExecutionId.$': '$.QueryExecution.QueryExecutionId' } } };
   }
 
   private retryThrottling(maxAttempts: number): void {

@@ -1,9 +1,9 @@
 import { Stack } from 'aws-cdk-lib';
 import * as athena from 'aws-cdk-lib/aws-athena';
 import { alarmsOf } from './support';
-import { GuardedStateMachine, GuardedWorkGroup, QuotaDashboard } from '../../src';
+import { GuardedWorkGroup, QuotaDashboard } from '../../src';
 import { asList, asObject, at, JsonObject } from '../../src/util/json';
-import { ACCOUNT, IRELAND, newStack, passing, propertiesOf, STOCKHOLM } from '../constructs/support';
+import { ACCOUNT, IRELAND, newStack, propertiesOf, STOCKHOLM } from '../constructs/support';
 
 function widgets(stack: Stack, title: string): JsonObject[] {
   const body = JSON.parse(String(propertiesOf(stack, 'AWS::CloudWatch::Dashboard')[0].DashboardBody));
@@ -37,6 +37,6 @@ test.each([[IRELAND, 6000], [STOCKHOLM, 1200]])('draws the limits in %p', (env, 
 
 test('gives a status widget no more than 100 alarms', () => {
   const { stack } = new QuotaDashboard(newStack(), 'Quotas');
-  for (let index = 0; index < 101; index++) new GuardedStateMachine(stack, `Flow${index}`, { definitionBody: passing(stack, `Pass${index}`) });
+  for (let index = 0; index < 100; index++) new GuardedWorkGroup(stack, `Group${index}`, { managedResults: true });
   expect(widgets(stack, 'Quota alarms').map(({ alarms }) => asList(alarms).length)).toEqual([100, 1]);
 });

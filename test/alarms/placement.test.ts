@@ -69,7 +69,10 @@ describe('options', () => {
   test('let a customizer reach each alarm', () => {
     const stack = withWorkGroup(newStack());
     QuotaAlarms.apply(stack, { alarmCustomizer: { customize: (alarm, kind) => alarm.addOkAction({ bind: () => ({ alarmActionArn: kind }) }) } });
-    expect(alarmsOf(stack)).toMatchObject({ [QUEUE]: { OKActions: [AlarmKind.QUERY_QUEUE_TIME] }, [DML]: { OKActions: [AlarmKind.ACTIVE_DML_QUERIES] } });
+    expect(alarmsOf(stack)).toMatchObject({
+      [QUEUE]: { OKActions: [AlarmKind.QUERY_QUEUE_TIME] },
+      [DML]: { OKActions: [AlarmKind.ACTIVE_DML_QUERIES] },
+    });
   });
 
   test.each([{ quotaShare: 80 }, { quotaShare: 0 }, { throttledEvents: 0 }, { timedOutExecutions: NaN }])('refuse %p', (alarmThresholds) => {

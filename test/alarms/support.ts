@@ -33,7 +33,7 @@ export function mapOf(state: JsonObject, MaxConcurrency: number): JsonObject {
 }
 
 export function distributedMapOf(state: JsonObject, settings: JsonObject, ExecutionType = 'STANDARD'): JsonObject {
-  return { Type: 'Map', ResultPath: null, ItemProcessor: { ...only(state, 'Item'), ProcessorConfig: { Mode: 'DISTRIBUTED', ExecutionType } }, ...settings };
+  return { Type: 'Map', ResultPath: null, ItemProcessor: { ...only(state, 'Child'), ProcessorConfig: { Mode: 'DISTRIBUTED', ExecutionType } }, ...settings };
 }
 
 export function bodyOf(state: JsonObject): sfn.DefinitionBody {

@@ -33,8 +33,15 @@ describe('the state', () => {
         { ErrorEquals: ['Athena.TooManyRequestsException', 'Athena.ThrottlingException'], IntervalSeconds: 10, MaxAttempts: 8, ...backOff },
         { ErrorEquals: ['Athena.AmazonAthenaException'], IntervalSeconds: 4, MaxAttempts: 3, ...backOff },
       ],
+      ResultSelector: { QueryExecution: { 'QueryExecutionId.$': '$.QueryExecution.QueryExecutionId' } },
       End: true,
     });
+  });
+
+  test("gives the query's id alone, unless the result is shaped", () => {
+    expect(stateWith({}, JSONATA).Output).toEqual({ QueryExecution: { QueryExecutionId: '{% $states.result.QueryExecution.QueryExecutionId %}' } });
+    expect(stateWith({ outputs: '{% $states.result %}' }, JSONATA).Output).toBe('{% $states.result %}');
+    expect(stateWith({ outputPath: '$.QueryExecution.Statistics' })).not.toHaveProperty('ResultSelector');
   });
 
   test('can do without retries', () => {

@@ -1,0 +1,99 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import * as path from 'node:path';
+import { App, Aspects, CfnCondition, CfnParameter, CfnResource, Fn, Lazy, NestedStack, Stack, Stage } from 'aws-cdk-lib';
+import * as athena from 'aws-cdk-lib/aws-athena';
+import * as s3 from 'aws-cdk-lib/aws-s3';
+import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
+import * as tasks from 'aws-cdk-lib/aws-stepfunctions-tasks';
+import { CfnInclude } from 'aws-cdk-lib/cloudformation-include';
+import { machine, mapOf, only, query } from './support';
+import { deploymentOf } from '../../src/alarms/construct-tree';
+import { analyse } from '../../src/engine/analyse';
+import { readAssembly } from '../../src/template/assembly';
+import { Deployment } from '../../src/template/deployment';
+import { IRELAND, newApp, newStack, STOCKHOLM } from '../constructs/support';
+
+function written(name: string, content: object): string {
+  const file = path.join(mkdtempSync(path.join(tmpdir(), 'tree-')), name);
+  writeFileSync(file, JSON.stringify(content));
+  return file;
+}
+
+/** References in every direction: down into a nested stack, up out of it, and across stacks. */
+function tangledApp(): App {
+  const app = newApp();
+  const shared = new Stack(app, 'Shared', { env: IRELAND });
+  const outputLocation = new s3.Bucket(shared, 'Results').s3UrlForObject('r');
+  const workGroup = new athena.CfnWorkGroup(shared, 'Etl', { name: 'etl', workGroupConfiguration: { resultConfiguration: { outputLocation } } });
+
+  const lake = new Stack(app, 'Lake', { env: IRELAND });
+  const child = new sfn.StateMachine(new NestedStack(lake, 'Inner'), 'Child', {
+    definitionBody: sfn.DefinitionBody.fromFile(written('child.json', only(mapOf(query('SELECT 1', '${group}'), 3)))),
+    definitionSubstitutions: { group: workGroup.ref },
+  });
+  const start = new tasks.StepFunctionsStartExecution(lake, 'Start', { stateMachine: child, integrationPattern: sfn.IntegrationPattern.RUN_JOB });
+  new sfn.StateMachine(lake, 'Parent', { definitionBody: sfn.DefinitionBody.fromChainable(new sfn.Map(lake, 'Each', { maxConcurrency: 5 }).itemProcessor(start)) });
+
+  const north = new Stack(new Stage(app, 'North', { env: STOCKHOLM }), 'Lake');
+  const overridden = machine(north, query()).node.defaultChild as CfnResource;
+  overridden.addPropertyOverride('DefinitionString', JSON.stringify(only(mapOf(query(), 7))));
+  new CfnInclude(north, 'Old', {
+    templateFile: written('old.json', { Resources: { Legacy: { Type: 'AWS::StepFunctions::StateMachine', Properties: { RoleArn: 'r', Definition: only(query()) } } } }),
+  });
+  return app;
+}
+
+function outline(deployment: Deployment) {
+  const { machines, demands } = analyse(deployment, {});
+  return {
+    workGroups: Object.fromEntries(machines.map(({ resource, queries }) =>
+      [resource.label, [...queries.values()].map(({ workGroup }) => workGroup?.label)])),
+    queries: Object.fromEntries(demands.filter(({ limit }) => limit.quota.id === 'athena.active-dml-queries').map(({ environment, used }) => [environment.region, used])),
+    ids: deployment.ofType('AWS::StepFunctions::StateMachine', 'AWS::S3::Bucket').map(({ stack, logicalId }) => `${stack.source.name} ${logicalId}`).sort(),
+    gaps: deployment.gaps,
+  };
+}
+
+test('gives the engine what the templates will, before and after synthesis', () => {
+  const app = tangledApp();
+  const before = outline(deploymentOf(app));
+  const synthesized = outline(new Deployment(readAssembly(app.synth().directory)!.stacks));
+
+  expect(before).toMatchObject({ workGroups: { 'Lake/Inner/Child': ['Shared/Etl'] }, queries: { 'eu-west-1': 15, 'eu-north-1': 8 }, gaps: [] });
+  expect(before).toEqual(synthesized);
+  expect(outline(deploymentOf(app))).toEqual(synthesized);
+});
+
+test('changes nothing that is synthesized, not even a lazy value that an aspect decides', () => {
+  const templates = (look: boolean) => {
+    const app = tangledApp();
+    let description = 'early';
+    new athena.CfnWorkGroup(new Stack(app, 'Late'), 'Group', { name: 'late', description: Lazy.string({ produce: () => description }) });
+    Aspects.of(app).add({ visit: () => void (description = 'late') });
+    if (look) deploymentOf(app);
+    return app.synth().stacks.map(({ template, dependencies }) => [template, dependencies.map(({ id }) => id)]);
+  };
+  expect(templates(true)).toEqual(templates(false));
+});
+
+test('knows parameters and conditions', () => {
+  const stack = newStack();
+  const never = new CfnCondition(stack, 'Never', { expression: Fn.conditionEquals('a', 'b') });
+  new athena.CfnWorkGroup(stack, 'Absent', { name: 'absent' }).cfnOptions.condition = never;
+  new athena.CfnWorkGroup(stack, 'Named', { name: new CfnParameter(stack, 'Name', { default: 'usual' }).valueAsString });
+
+  const deployment = deploymentOf(stack);
+  expect(deployment.resources.map(({ name }) => deployment.references.assumed(name))).toEqual(['usual']);
+});
+
+test('takes the whole stack around a construct, and no other', () => {
+  const parent = tangledApp().node.findChild('Lake').node.findChild('Parent');
+  expect(deploymentOf(parent).stacks.map(({ source }) => source.name)).toEqual(['Lake', 'Lake/Inner']);
+});
+
+test('lists a resource that cannot be resolved yet as unchecked', () => {
+  const stack = newStack();
+  new athena.CfnWorkGroup(stack, 'Group', { name: Lazy.string({ produce: () => undefined }) });
+  expect(deploymentOf(stack).gaps).toMatchObject([{ what: expect.stringMatching(/^Lake\/Group, which cannot be resolved yet: .*name: required/s) }]);
+});

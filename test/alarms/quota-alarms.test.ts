@@ -1,0 +1,65 @@
+import { App, Stack, Stage } from 'aws-cdk-lib';
+import { idsOf, machine, mapOf, query } from './support';
+import { QuotaAlarms, QuotaGuard } from '../../src';
+import { newApp, STOCKHOLM } from '../constructs/support';
+
+let app: App;
+let stage: Stage;
+const addBusyStack = (scope: Stage) => machine(new Stack(scope, 'Lake'), mapOf(query(), 10)).stack;
+
+beforeEach(() => {
+  app = newApp();
+  stage = new Stage(app, 'Prod', { env: STOCKHOLM });
+});
+
+test('covers the Stages that exist, and what is added to them later', () => {
+  const inner = new Stage(stage, 'Inner');
+  QuotaAlarms.apply(app);
+  const stacks = [stage, inner].map(addBusyStack);
+  app.synth();
+  expect(stacks.map(idsOf)).toEqual([['QuotaGuardActiveDmlQueries'], ['QuotaGuardActiveDmlQueries']]);
+});
+
+test('on a stack, leaves the other stacks alone', () => {
+  const busy = addBusyStack(stage);
+  const other = new Stack(stage, 'Other');
+  QuotaAlarms.apply(other);
+  expect([busy, other].map(idsOf)).toEqual([[], []]);
+});
+
+test('fails for a Stage that it missed, unless there is nothing to alarm in it', () => {
+  QuotaAlarms.apply(app);
+  new Stack(new Stage(app, 'Empty'), 'Web');
+  addBusyStack(new Stage(app, 'Later'));
+  expect(() => app.synth()).toThrow(/errors:\s+\[\] QuotaAlarms.apply\(\) missed the Stage Later, .*addStage\(\).$/);
+});
+
+describe('once a Stage is synthesized, as by a pipeline', () => {
+  test('fails at the call', () => {
+    addBusyStack(stage);
+    stage.synth();
+    for (const scope of [app, stage]) expect(() => QuotaAlarms.apply(scope)).toThrow(/too late for the Stage Prod.*before pipeline.addStage/);
+  });
+
+  test('accepts a Stage that had its own call', () => {
+    const stack = addBusyStack(stage);
+    QuotaAlarms.apply(stage);
+    stage.synth();
+    QuotaAlarms.apply(app);
+    app.synth();
+    expect(idsOf(stack)).toEqual(['QuotaGuardActiveDmlQueries']);
+  });
+
+  test('refuses quotas that would have changed its alarms, and accepts others', () => {
+    const withQuota = (value: number) => () => {
+      const early = new Stage(newApp(), 'Prod', { env: STOCKHOLM });
+      addBusyStack(early);
+      QuotaAlarms.apply(early);
+      early.synth();
+      QuotaGuard.apply(early.node.root, { quotas: [{ id: 'athena.active-dml-queries', value }] });
+      (early.node.root as App).synth();
+    };
+    expect(withQuota(19)).not.toThrow();
+    expect(withQuota(21)).toThrow(/change the alarms of the Stage Prod.*Call QuotaGuard.apply\(\) before/);
+  });
+});
