@@ -1,4 +1,5 @@
 import { awscdk, javascript } from 'projen';
+import { addDocs } from './projenrc/docs';
 import { addExamples } from './projenrc/examples';
 import { addReports } from './projenrc/reports';
 import { addSync } from './projenrc/sync';
@@ -94,6 +95,7 @@ project.testTask.spawn(project.compileTask);
 project.testTask.exec('jest --ci', { receiveArgs: true });
 project.addTask('typecheck', { description: 'Type-check the source', exec: 'tsc --noEmit' });
 
+addDocs(project);
 addExamples(project);
 addReports(project);
 addSync(project);

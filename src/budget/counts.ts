@@ -3,7 +3,7 @@ import { Gauge, LimitsIn } from './gauge';
 import { Snapshot } from '../quotas/snapshot';
 import { countHolding } from '../template/conditions';
 import { Deployment } from '../template/deployment';
-import { Environment } from '../template/environment';
+import { Environment, whereIn } from '../template/environment';
 import { isKnown } from '../template/references';
 import { Resource } from '../template/resource';
 import { machineArnOf, machineBehind, versionsOf } from '../template/state-machine-arn';
@@ -58,7 +58,8 @@ export function machineOf(resource: Resource): Holder | undefined {
 }
 
 /** What the snapshot lists under a workgroup or state machine. */
-function listedUnder<T>(existing: Existing, { resource, name }: Holder, entries: Record<string, T> | null | undefined, pick: (entry: T) => Listed): Listed {
+function listedUnder<T>(existing: Existing, holder: Holder, entries: Record<string, T> | null | undefined, pick: (entry: T) => Listed): Listed {
+  const { resource, name } = holder;
   if (!entries) return entries;
   const actual = resource ? existing.nameOf(resource) : name !== undefined && isKnown(name) ? name : null;
   if (actual === null) return null;
@@ -142,9 +143,9 @@ function gaugeOf(count: Count, holder: Holder, members: Resource[], existing: Ex
     existing: already === 0 ? undefined : Math.max(already - (standings.get('deployed')?.length ?? 0), 0),
     holder: holderName,
     describe(amount) {
-      const subject = count.per ? `The ${count.per} ${quote(holderName())}` : `The environment ${holder.environment.label}`;
+      const subject = count.per ? `The ${count.per} ${quote(holderName())} would have ${amount}` : `There would be ${amount}${whereIn(holder.environment)}`;
       const day = (existing.region(holder.environment) ?? existing.account(holder.environment))?.syncedAt.slice(0, 10);
-      return `${subject} would hold ${amount}${already === 0 ? '' : `, ${formatNumber(already)} of them in the snapshot of ${day}`}`;
+      return already === 0 ? subject : `${subject}, ${formatNumber(already)} of them in the snapshot of ${day}`;
     },
   };
 }

@@ -3,10 +3,11 @@ import { Caller, overlapping } from './callers';
 import { Contributor, Gauge, LimitsIn } from './gauge';
 import { apiOf } from '../quotas/catalogue';
 import { Limits } from '../quotas/limits';
-import { Environment } from '../template/environment';
+import { Environment, whereIn } from '../template/environment';
 import { groupBy, sumOf, times } from '../util/collections';
 import { Held, IDLE, Occupancy, peakOf } from '../workflow/occupancy';
-import { Burst, fannedOut, hardest, pressureOf, simultaneous, Source, startRateId, TRANSITION_RATE } from '../workflow/traffic';
+import { ASSUMED_REQUEST_SECONDS } from '../workflow/time';
+import { Burst, hardest, pressureOf, sideBySide, simultaneous, Source, startRateId, TRANSITION_RATE } from '../workflow/traffic';
 
 export interface Share extends Contributor {
   readonly caller: Caller;
@@ -27,10 +28,10 @@ export interface Demand extends Gauge {
 }
 
 export const HELD_QUOTAS: readonly (readonly [quota: string, held: Held, what: string])[] = [
-  ['athena.active-dml-queries', 'dml', 'active DML queries'],
-  ['athena.active-ddl-queries', 'ddl', 'active DDL queries'],
-  ['sfn.open-executions', 'executions', 'open executions'],
-  ['sfn.open-map-runs', 'mapRuns', 'open Map Runs'],
+  ['athena.active-dml-queries', 'dml', 'Active DML queries'],
+  ['athena.active-ddl-queries', 'ddl', 'Active DDL queries'],
+  ['sfn.open-executions', 'executions', 'Open executions'],
+  ['sfn.open-map-runs', 'mapRuns', 'Open Map Runs'],
 ];
 
 export function demandsOf(callers: readonly Caller[], limitsIn: LimitsIn): Demand[] {
@@ -57,7 +58,7 @@ function demandOf(quota: string, what: string, used: number, shares: Share[], en
     certain: 0,
     used,
     contributors,
-    describe: (amount) => `In ${environment.label}, ${what} can reach ${amount.replace(/ (queries|executions|Map Runs)$/, '')}`,
+    describe: (amount) => `${what} can reach ${amount.replace(/ (queries|executions|Map Runs)$/, '').replace(/^any number of$/, 'any number')}${whereIn(environment)}`,
   }];
 }
 
@@ -90,7 +91,8 @@ function rateDemand(rateId: string, callers: readonly Caller[], environment: Env
     const executions = overlapping(caller, seconds);
     const polling = times(executions, traffic.polling);
     const mean = Math.max(times(startsPerSecond, traffic.calls), polling) + starts;
-    const { burst } = together > 1 ? fannedOut(traffic, { count: together, width: together, seconds }, bucket) : traffic;
+    const allAtOnce = { calls: together * traffic.calls, seconds: Math.max(seconds, ASSUMED_REQUEST_SECONDS) };
+    const burst = together > 1 ? hardest([allAtOnce, ...sideBySide(traffic, together)], bucket) : traffic.burst;
     const pressure = pressureOf(burst, bucket);
     // Small bursts of separate state machines would have to fall in the same second to add up.
     if (pressure > mean) {
@@ -99,9 +101,10 @@ function rateDemand(rateId: string, callers: readonly Caller[], environment: Env
     } else {
       steady += mean;
     }
-    return [{ resource, caller, executions, used: Math.max(pressure, mean), source: pressure > mean ? burst?.source : polling > 0 ? traffic.pollingSource : undefined }];
+    const source = pressure > mean ? burst?.source : traffic.pollingSource;
+    return [{ resource, caller, executions, used: Math.max(pressure, mean), source }];
   });
   const used = steady + Math.max(sustained, pressureOf(hardest([...bursts, simultaneous(bursts)], bucket), bucket));
-  const what = rateId === TRANSITION_RATE ? 'state transitions' : `${apiOf(rateId)} calls`;
+  const what = rateId === TRANSITION_RATE ? 'State transitions' : `${apiOf(rateId)} calls`;
   return demandOf(rateId, what, used, shares, environment, limits).map((demand) => ({ ...demand, burstSize: bucket.size }));
 }

@@ -78,7 +78,8 @@ export function executionName({ parent }: Graph): string {
 export function executionGauges(workflow: Workflow, limitsIn: LimitsIn): ExecutionGauge[] {
   return workflow.executions.flatMap((execution) => {
     if (execution.express === undefined) return [];
-    const gauge = (quota: string, min: number, used: number, verb: string): ExecutionGauge => Object.assign(ownGauge(workflow.machine.resource, limitsIn, quota, {
+    const { resource } = workflow.machine;
+    const gauge = (quota: string, min: number, used: number, verb: string): ExecutionGauge => Object.assign(ownGauge(resource, limitsIn, quota, {
       state: execution.parent?.name,
       // Where some state always fails, there is no run to be certain about.
       certain: min < Infinity ? min : 0,

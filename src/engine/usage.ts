@@ -34,7 +34,8 @@ export function usageOf(analysis: Analysis): Usage[] {
       used: rounded(used),
       limit: limit.low,
       origin: originOf(limit),
-      contributors: parts.sort((a, b) => b.used - a.used || 0).slice(0, MOST_CONTRIBUTORS).map((part) => ({ name: show(part.name()), used: rounded(part.used) })),
+      contributors: parts.sort((a, b) => b.used - a.used || 0).slice(0, MOST_CONTRIBUTORS)
+        .map((part) => ({ name: show(part.name()), used: rounded(part.used) })),
     };
   });
 }
@@ -51,6 +52,7 @@ function holderOf({ holder, resource }: Gauge): string {
 function partsOf(gauge: Gauge, { counts }: Analysis): Part[] {
   const { contributors = [], existing } = gauge;
   if (!counts.includes(gauge)) return contributors.map(({ resource, used }) => ({ used, name: () => resource.label }));
-  const byStack = [...groupBy(contributors, ({ resource }) => resource.stack)].map(([{ source }, all]) => ({ used: all.length, name: () => source.name }));
+  const byStack = [...groupBy(contributors, ({ resource }) => resource.stack)]
+    .map(([{ source }, all]) => ({ used: all.length, name: () => source.name }));
   return existing ? [...byStack, { used: existing, name: () => 'outside this deployment' }] : byStack;
 }

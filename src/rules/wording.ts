@@ -21,7 +21,7 @@ export function limitClause(limit: Limit, value: number): string {
   const regional = origin === 'default' && quota.regions;
   const where = region ? ` in ${region}` : ` in the ${value === limit.low ? 'smallest' : 'largest'} Regions`;
   const reserved = reservedShare > 0 ? `, less ${formatNumber(reservedShare * 100)}% kept for other callers` : '';
-  const figure = quota.unit === 'seconds' ? formatSeconds(value) : formatNumber(value);
+  const figure = ['seconds', 'bytes', 'events'].includes(quota.unit) ? amountOf(value, quota) : formatNumber(value);
   return `the limit is ${figure} (${originOf(limit)}${regional ? where : ''}${reserved}; ${quota.adjustable ? 'can' : 'cannot'} be raised)`;
 }
 

@@ -65,7 +65,9 @@ function addStage(assembly: Assembly, directory: string, artifacts: JsonObject, 
   }
 }
 
-function templateIn(file: string, name: string, nestedPath: string | undefined, metadata: StackMetadata, assets: () => Map<string, string>): TemplateSource {
+function templateIn(
+  file: string, name: string, nestedPath: string | undefined, metadata: StackMetadata, assets: () => Map<string, string>,
+): TemplateSource {
   const { json, lineOf } = jsonDocument(readText(file), file);
   if (!isObject(json)) throw new InputError(`${file}: not a CloudFormation template`);
   const constructPaths = { get: (logicalId: string) => metadata.constructPath(nestedPath, logicalId) };

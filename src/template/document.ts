@@ -35,18 +35,16 @@ export function jsonDocument(text: string, file: string): Document {
 /** Runs only for a file that has findings, since `JSON.parse` keeps no positions. */
 function resourceLines(text: string): Map<string, number> {
   const lines = new Map<string, number>();
-  const tokens = new RegExp(`(${JSON_STRING_PATTERN})(?=\\s*:)|${JSON_STRING_PATTERN}|[{}]`, 'g');
+  const tokens = new RegExp(`(${JSON_STRING_PATTERN})(\\s*:)?|[{}]`, 'g');
   const lineBreaks = /\r\n?|\n/g;
   let depth = 0;
   let section = '';
   let line = 1;
   let lineBreak = lineBreaks.exec(text);
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
-    const [whole, key] = token;
-    if (whole === '{') depth++;
-    else if (whole === '}') depth--;
-    else if (key && depth === 1) section = key;
-    else if (key && depth === 2 && section === '"Resources"') {
+    const [whole, string, colon] = token;
+    const key = colon && string;
+    if (whole === '{') {depth++;} else if (whole === '}') {depth--;} else if (key && depth === 1) {section = key;} else if (key && depth === 2 && section === '"Resources"') {
       for (; lineBreak && lineBreak.index < token.index; lineBreak = lineBreaks.exec(text)) line++;
       lines.set(JSON.parse(key), line);
     }

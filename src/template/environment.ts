@@ -32,3 +32,8 @@ export class Environments {
 export function isKnownEnvironment({ account, region }: Environment): boolean {
   return account !== undefined && region !== undefined;
 }
+
+/** " in 111122223333/eu-west-1", or nothing where neither is known. */
+export function whereIn({ account, region, label }: Environment): string {
+  return account === undefined && region === undefined ? '' : ` in ${label}`;
+}

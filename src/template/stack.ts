@@ -113,7 +113,8 @@ export class Stack {
     const condition = this.conditionOf(raw);
     if (condition === false) return;
     for (const [id, resource] of expandSam(logicalId, raw) ?? [[logicalId, raw] as const]) {
-      if (!this.resources.has(id) || id === logicalId) this.resources.set(id, new Resource(this, id, String(resource.Type), resource, condition, writtenAs));
+      if (id !== logicalId && this.resources.has(id)) continue;
+      this.resources.set(id, new Resource(this, id, String(resource.Type), resource, condition, writtenAs));
     }
   }
 

@@ -57,7 +57,8 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
       const inner = copies * (fanOut ? knownCount(fanOut.iterations) : 1);
       if (fanOut) {
         const perItem = events.of(state.bodies[0]).plain + ITERATION_EVENTS;
-        maps.push({ state, items: atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (copies * perItem))), events: inner * perItem });
+        const items = atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (copies * perItem)));
+        maps.push({ state, items, events: inner * perItem });
       }
       const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body).plain, inner) ?? []);
       const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);

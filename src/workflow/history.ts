@@ -26,11 +26,16 @@ export function eventsOf(workflow: Workflow): Measure {
     if (!task && type !== 'Map' && type !== 'Parallel') return exactly(STATE_EVENTS);
 
     // A Map or Parallel records Started for each attempt, and how it ended only once.
-    const attempt = task ? taskAttempt(state) : combine([ONE, state.distributed ? exactly(MAP_RUN_EVENTS) : bodies(state, events, workflow, ITERATION_EVENTS)]);
+    const attempt = task
+      ? taskAttempt(state)
+      : combine([ONE, state.distributed ? exactly(MAP_RUN_EVENTS) : bodies(state, events, workflow, ITERATION_EVENTS)]);
     // An attempt may get as far as its output and then record EvaluationFailed. What a retried Map Run records is not documented.
     const slack = Number(jsonata) + Number(!task && (jsonata || state.distributed));
     return combine([
-      exactly(STATE_EVENTS + (task ? 0 : 1)), attempt, retries(state, combine([attempt, atMost(slack)])), atMost(Number(jsonata && catchers.length > 0)),
+      exactly(STATE_EVENTS + (task ? 0 : 1)),
+      attempt,
+      retries(state, combine([attempt, atMost(slack)])),
+      atMost(Number(jsonata && catchers.length > 0)),
     ]);
   });
 }

@@ -3,7 +3,7 @@ import { Sizes } from './sizes';
 import { awaitsWork, jsonataOf } from './task';
 import { sumOf } from '../util/collections';
 import { stronglyConnected } from '../util/components';
-import { asList, asNumber, asObject, asText, at, Json, stringsIn } from '../util/json';
+import { asList, asNumber, asObject, asText, Json, stringsIn } from '../util/json';
 
 export interface Loop {
   /** One way round: the one that passes most states for the time that it waits. */
@@ -101,10 +101,11 @@ function counterOf(lap: readonly State[], sizes: Sizes): Loop['counter'] {
   }));
   if (comparisons.length === 0) return undefined;
 
-  const updates = lap.flatMap(({ raw }) => [raw.Parameters, raw.ResultSelector, raw.Assign, raw.Output, ...asList(raw.Choices).map((rule) => at(rule, 'Assign'))]);
-  const incremented = new Set(updates.flatMap((update) => stringsIn(update)).flatMap((text) => [...text.matchAll(INCREMENT)]).map((m) => lastName(m[1] ?? m[2])));
+  const updates = lap.flatMap(({ raw }) => [raw.Parameters, raw.ResultSelector, raw.Assign, raw.Output, raw.Choices]).flatMap(stringsIn);
+  const incremented = new Set(updates.flatMap((text) => [...text.matchAll(INCREMENT)]).map((m) => lastName(m[1] ?? m[2])));
   const counter = comparisons.find(({ variable }) => incremented.has(lastName(variable)) || COUNTER_NAME.test(variable));
-  return counter && { laps: counter.bound !== undefined && counter.bound > 1 && incremented.has(lastName(counter.variable)) ? counter.bound : undefined };
+  const bound = counter && incremented.has(lastName(counter.variable)) ? counter.bound ?? 0 : 0;
+  return counter && { laps: bound > 1 ? bound : undefined };
 }
 
 function conditionsIn(choices: Json | undefined) {

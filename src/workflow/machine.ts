@@ -37,7 +37,8 @@ export function analyseMachines(deployment: Deployment, limitsIn: (environment: 
   const started = new Map([...machines.values()].map((machine) => [machine, startedBy(machine, machines)]));
 
   // Children come first. Where state machines start each other in a circle, the call that closes it is not followed.
-  for (const machine of stronglyConnected(machines.values(), (parent) => started.get(parent)!.map(([, child]) => child)).flatMap((c) => c.reverse())) {
+  const circles = stronglyConnected(machines.values(), (parent) => started.get(parent)!.map(([, child]) => child));
+  for (const machine of circles.flatMap((circle) => circle.reverse())) {
     const { definition, resource } = machine;
     if (!definition || definition.opaque || definition.problems.length > 0) continue;
     const children = started.get(machine)!.flatMap(([state, { workflow }]) => (workflow ? [[state, workflow] as const] : []));

@@ -38,7 +38,8 @@ export function queriesOf(states: readonly State[], machine: Resource, reservati
       workGroup: deployment.find(TYPES.workGroup, name, environment),
       outputLocation: argumentOf(state, references, 'ResultConfiguration', 'OutputLocation'),
       reserved: assigned.certain.has(name),
-      uncertain: state.raw.Credentials !== undefined || assigned.possible.has(name) || assigned.open || (assigned.possible.size > 0 && !isKnown(name)),
+      uncertain: state.raw.Credentials !== undefined || assigned.possible.has(name) || assigned.open
+        || (assigned.possible.size > 0 && !isKnown(name)),
     });
   }
   return queries;

@@ -1,9 +1,10 @@
 import { Graph, State } from './graph';
-import { Amount, combine, exactly, Measure, NOTHING, repeated, retries } from './measure';
+import { Amount, combine, exactly, knownCount, Measure, NOTHING, repeated, retries } from './measure';
 import { longest } from './paths';
 import { isLikely } from './retry';
 import { awaitsWork, calls } from './task';
 import type { Workflow } from './workflow';
+import { quotaById } from '../quotas/catalogue';
 import { getOrCreate, sumOf, times } from '../util/collections';
 
 /** What an undeclared task is taken to last, for rates alone. */
@@ -50,7 +51,12 @@ export function awaitsChild(state: State): boolean {
   return calls(state, 'sfn', 'startSyncExecution') || (calls(state, 'sfn', 'startExecution') && awaitsWork(state));
 }
 
-/** How long states take when undeclared tasks take their assumed time, and a Map of unknown size runs one wave. */
+/** The iterations that a Map can start each second. */
+export function dispatchRate({ distributed, bodies }: State): number {
+  return distributed ? quotaById(bodies[0].express ? 'sfn.express-child-dispatch' : 'sfn.standard-child-dispatch').value : Infinity;
+}
+
+/** How long states take when undeclared tasks take their assumed time. */
 export class TypicalTime {
   private readonly graphs = new Map<Graph, number>();
 
@@ -62,7 +68,7 @@ export class TypicalTime {
 
   public ofState(state: State): number {
     const { sizes, children } = this.workflow;
-    if (state.type === 'Map') return times(Math.ceil(this.iterations(state) / sizes.fanOut(state).concurrency), this.of(state.bodies[0]));
+    if (state.type === 'Map') return this.ofMap(state, this.iterations(state));
     if (state.type === 'Parallel') return state.bodies.reduce((slowest, body) => Math.max(slowest, this.of(body)), 0);
     const known = sizes.likelySeconds(state);
     if (known !== undefined || !state.task) return known ?? 0;
@@ -70,8 +76,14 @@ export class TypicalTime {
     return Math.max(awaitsWork(state) ? ASSUMED_AWAITED_SECONDS : ASSUMED_REQUEST_SECONDS, child?.typical.of(child.root) ?? 0);
   }
 
+  public ofMap(map: State, iterations: number): number {
+    const waves = Math.ceil(iterations / this.workflow.sizes.fanOut(map).concurrency);
+    return Math.max(times(waves, Math.max(this.of(map.bodies[0]), ASSUMED_REQUEST_SECONDS)), iterations / dispatchRate(map));
+  }
+
+  /** Where the size is unknown: one item for an Inline Map, and one wave for a Distributed Map. */
   public iterations(map: State): number {
     const { iterations, width } = this.workflow.sizes.fanOut(map);
-    return iterations.max < Infinity ? iterations.max : Math.max(width.max, iterations.min);
+    return Math.max(knownCount(iterations), map.distributed ? width.max : 0);
   }
 }

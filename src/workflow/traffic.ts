@@ -2,13 +2,15 @@
 import { Graph, State } from './graph';
 import { longest } from './paths';
 import { WideMap } from './sizes';
-import { ASSUMED_REQUEST_SECONDS } from './time';
+import { ASSUMED_REQUEST_SECONDS, dispatchRate } from './time';
 import type { Workflow } from './workflow';
-import { quotaById, rateQuotaId } from '../quotas/catalogue';
+import { rateQuotaId } from '../quotas/catalogue';
 import { TokenBucket } from '../quotas/limits';
 import { getOrCreate, maxBy, sumOf, times } from '../util/collections';
 
 export const TRANSITION_RATE = 'sfn.state-transition-rate';
+/** A Distributed Map is chosen for many items, so one of unknown size is taken to keep its rate up. */
+const ASSUMED_DISTRIBUTED_ITEMS = 10_000;
 
 /** Calls that come close together, once. */
 export interface Burst {
@@ -24,7 +26,7 @@ export interface Source extends WideMap {
 }
 
 export interface Traffic {
-  /** On the longest path, with each loop taken once and a Map of unknown size at one wave. */
+  /** On the longest path, with each loop taken once. */
   readonly calls: number;
   /** Calls a second for as long as its polling loops run. */
   readonly polling: number;
@@ -68,41 +70,49 @@ export function hardest(bursts: readonly (Burst | undefined)[], bucket: TokenBuc
   return pressing ?? maxBy(present, ({ calls, seconds }) => calls / (bucket.size + bucket.refill * seconds));
 }
 
-/** `count` runs of `body`, `width` at a time, each `seconds` long, of which at most `dispatch` start each second. */
-export function fannedOut(
-  body: Traffic,
-  { count, width, seconds, dispatch = Infinity, map }: { count: number; width: number; seconds: number; dispatch?: number; map?: WideMap },
-  bucket: TokenBucket,
-): Traffic {
+/** The bursts of `width` runs of `body` that all start within `seconds`. */
+export function sideBySide(body: Traffic, width: number, seconds = ASSUMED_REQUEST_SECONDS, source?: Source): (Burst | undefined)[] {
+  const { burst } = body;
+  return [
+    { calls: width, seconds, source },
+    burst && { calls: width * burst.calls, seconds: Math.max(burst.seconds, seconds), source: source ?? burst.source },
+  ];
+}
+
+function ofMap(map: State, body: Traffic, { typical, sizes }: Workflow, bucket: TokenBucket): Traffic {
+  const count = typical.iterations(map);
   if (body.calls === 0 || count === 0) return SILENT;
-  const slotRate = Math.max(body.calls / Math.max(seconds, ASSUMED_REQUEST_SECONDS), body.polling);
-  const source = map && width > 1 ? { ...map, slotRate } : undefined;
-  const ramp = Math.max(width / dispatch, ASSUMED_REQUEST_SECONDS);
-  const whole = Math.max(Math.ceil(count / width) * Math.max(seconds, ASSUMED_REQUEST_SECONDS), count / dispatch);
-  const calls = count * body.calls;
+  const wide = sizes.wideMap(map);
+  const slotRate = Math.max(body.calls / Math.max(typical.of(map.bodies[0]), ASSUMED_REQUEST_SECONDS), body.polling);
+  const source = wide.width > 1 ? { ...wide, slotRate } : undefined;
+  const width = Math.min(wide.width, count);
+  const items = map.distributed && sizes.fanOut(map).iterations.max === Infinity ? Math.max(count, ASSUMED_DISTRIBUTED_ITEMS) : count;
   return {
-    calls,
-    polling: times(width, body.polling),
+    calls: count * body.calls,
+    polling: times(wide.width, body.polling),
     pollingSource: source ?? body.pollingSource,
     burst: hardest([
-      { calls, seconds: whole, source: source ?? body.burst?.source },
-      { calls: width, seconds: ramp, source },
-      body.burst && { calls: width * body.burst.calls, seconds: Math.max(body.burst.seconds, ramp), source: source ?? body.burst.source },
+      { calls: items * body.calls, seconds: typical.ofMap(map, items), source: source ?? body.burst?.source },
+      ...sideBySide(body, width, Math.max(width / dispatchRate(map), ASSUMED_REQUEST_SECONDS), source),
     ], bucket),
   };
 }
 
 export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucket): Traffic {
-  const { typical, sizes, children } = workflow;
+  const { typical, children } = workflow;
 
   const ofGraph = (graph: Graph): Traffic => {
     const states = graph.states.map(ofState);
     if (states.every((traffic) => traffic === SILENT)) return SILENT;
     const polls = graph.components.filter(({ cyclic }) => cyclic).map((component) => workflow.loop(component))
       .filter(({ seconds }) => seconds > 0)
-      .map(({ lap }): Traffic => ({ calls: 0, polling: sumOf(lap, ({ index }) => states[index].calls) / sumOf(lap, (state) => typical.ofState(state)) }));
+      .map(({ lap }): Traffic => ({
+        calls: 0,
+        polling: sumOf(lap, ({ index }) => states[index].calls) / sumOf(lap, (state) => typical.ofState(state)),
+      }));
     const { polling, pollingSource } = maxBy([...states, ...polls], (traffic) => traffic.polling) ?? SILENT;
-    return { calls: longest(graph, { state: ({ index }) => states[index].calls }), polling, pollingSource, burst: hardest(states.map(({ burst }) => burst), bucket) };
+    const calls = longest(graph, { state: ({ index }) => states[index].calls });
+    return { calls, polling, pollingSource, burst: hardest(states.map(({ burst }) => burst), bucket) };
   };
 
   const ofState = (state: State): Traffic => {
@@ -114,11 +124,7 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
 
   const ofBodies = (state: State): Traffic => {
     const bodies = state.bodies.map(ofGraph);
-    if (state.type === 'Parallel') return inParallel(bodies, typical.ofState(state), bucket);
-    const [body] = state.bodies;
-    const map = sizes.wideMap(state);
-    const dispatch = state.distributed ? quotaById(body.express ? 'sfn.express-child-dispatch' : 'sfn.standard-child-dispatch').value : undefined;
-    return fannedOut(bodies[0], { count: typical.iterations(state), width: map.width, seconds: typical.of(body), dispatch, map }, bucket);
+    return state.type === 'Map' ? ofMap(state, bodies[0], workflow, bucket) : inParallel(bodies, typical.ofState(state), bucket);
   };
 
   return ofGraph(workflow.root);

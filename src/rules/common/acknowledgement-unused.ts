@@ -10,7 +10,7 @@ export const acknowledgementUnused: Rule = {
   explanation: 'An acknowledgement that matches nothing today would hide a real finding later. Acknowledge this rule in a construct that is used in many places, of which only some have the finding.',
   source: `${DOCS}/cdk/api/v2/docs/aws-cdk-lib.Validations.html`,
   quotas: [],
-  check: (_analysis, acknowledgements) => acknowledgements.unused().filter(({ rule }) => rule !== acknowledgementUnused.id).map(({ rule, id, on }) => {
+  check: (_, acknowledgements) => acknowledgements.unused().filter(({ rule }) => rule !== acknowledgementUnused.id).map(({ rule, id, on }) => {
     const { ruleIds } = acknowledgements;
     return ruleIds.includes(rule)
       ? { resource: on, message: `The acknowledgement of ${quote(id)} matches no finding.`, fix: 'Remove it, or move it to the construct that the finding names.' }

@@ -55,7 +55,8 @@ function widestWave(resources: readonly Resource[]): Resource[] {
   };
   const waves = new Map<Resource, number>();
   for (const resource of stronglyConnected(resources, dependenciesOf).flat()) {
-    waves.set(resource, dependencies.get(resource)!.reduce((wave, before) => Math.max(wave, (waves.get(before) ?? 0) + Number(before.type === type)), 0));
+    const after = (before: Resource) => (waves.get(before) ?? 0) + Number(before.type === type);
+    waves.set(resource, dependencies.get(resource)!.reduce((wave, before) => Math.max(wave, after(before)), 0));
   }
   return maxBy(groupBy(resources, (resource) => waves.get(resource)).values(), (wave) => wave.length)!;
 }

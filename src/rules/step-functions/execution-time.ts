@@ -1,9 +1,9 @@
 import { isOver } from '../../budget/gauge';
 import { ExecutionGauge } from '../../budget/sizes';
+import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
 import { concurrencyQuotaId } from '../../workflow/sizes';
-import { quotaById } from '../../quotas/catalogue';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { overLimit } from '../wording';

@@ -1,5 +1,5 @@
-import { formatSeconds, listSome, quote } from '../../util/format';
 import { groupBy } from '../../util/collections';
+import { formatSeconds, listSome, quote } from '../../util/format';
 import { State } from '../../workflow/graph';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
@@ -24,7 +24,8 @@ export const timeoutCapped: Rule = {
         { state: undefined, raw: definition?.raw, quota: express ? 'sfn.express-execution-time' : 'sfn.execution-time' },
         ...states.filter(({ raw }) => raw.TimeoutSeconds !== undefined).map((state) => ({ state: state.name, raw: state.raw, quota: capOf(state) })),
       ].map((timeout) => ({ ...timeout, seconds: references.assumedNumber(timeout.raw?.TimeoutSeconds) ?? 0 }));
-      const capped = groupBy(timeouts, ({ quota, seconds }) => (quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? quota : undefined));
+      const capped = groupBy(timeouts, ({ quota, seconds }) =>
+        (quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? quota : undefined));
       for (const [quota, all] of capped) {
         const limit = analysis.limit(resource, quota);
         const settings = all.map(({ state, seconds }) => `${formatSeconds(seconds)} on ${state === undefined ? 'the state machine' : quote(state)}`);
