@@ -19,7 +19,9 @@ export function snapshotNotices(deployment: Deployment, snapshot: Snapshot | und
     const days = Math.floor((now - Date.parse(region.syncedAt)) / 1000 / DAY);
     return [
       ...days > OLD_SNAPSHOT_DAYS ? [`The snapshot of ${environment.label} is ${plural(days, 'day')} old. Run ${sync} again.`] : [],
-      ...region.quotas === null ? [`The snapshot lacks the applied quotas of ${environment.label}, so defaults are used there.`] : [],
+      ...region.quotas === null || existing.account(environment)?.quotas === null
+        ? [`The snapshot lacks some applied quotas of ${environment.label}, so defaults are used for those.`]
+        : [],
     ];
   });
   return [...new Set(notices)];

@@ -1,4 +1,5 @@
 import { DOCS, quotasOf } from './define';
+import { partitionOf } from './partitions';
 import { Quota, QuotaScope } from './quota';
 
 const glue = quotasOf('glue', 'glue', `${DOCS}/general/latest/gr/glue.html`);
@@ -31,6 +32,7 @@ export const S3_QUOTAS: readonly Quota[] = [
 
 /** The Region in whose Service Quotas a quota that spans the account is read and raised. */
 export function accountQuotaRegion(region: string | undefined): string {
-  if (region?.startsWith('us-gov-')) return 'us-gov-west-1';
-  return region?.startsWith('cn-') ? region : 'us-east-1';
+  const partition = partitionOf(region);
+  if (partition === 'aws-us-gov') return 'us-gov-west-1';
+  return region === undefined || partition === 'aws' ? 'us-east-1' : region;
 }

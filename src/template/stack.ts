@@ -10,6 +10,7 @@ import { expandSam } from './sam';
 import { StackSource, TemplateSource } from './source';
 import { StackConditions } from './stack-conditions';
 import { TYPES } from './types';
+import { partitionOf } from '../quotas/partitions';
 import { getOrCreate, lazy, sumOf } from '../util/collections';
 import { asBoolean, asList, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
 
@@ -172,10 +173,4 @@ export class Stack {
     const secret = asBoolean(declaration.NoEcho) === true;
     return (secret ? undefined : typed(given)) ?? this.own(name, { assumed: secret ? undefined : typed(declaration.Default) });
   }
-}
-
-function partitionOf(region: string | undefined): string | undefined {
-  if (region?.startsWith('cn-')) return 'aws-cn';
-  if (region?.startsWith('us-gov-')) return 'aws-us-gov';
-  return region && /^[a-z]{2}-[a-z]+-\d+$/.test(region) ? 'aws' : undefined;
 }
