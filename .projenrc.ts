@@ -1,6 +1,7 @@
 import { awscdk, javascript } from 'projen';
 import { addDocs } from './projenrc/docs';
 import { addExamples } from './projenrc/examples';
+import { addPackages, LANGUAGES } from './projenrc/packages';
 import { addReports } from './projenrc/reports';
 import { addSync } from './projenrc/sync';
 
@@ -24,12 +25,13 @@ const project = new awscdk.AwsCdkConstructLibrary({
   sampleCode: false,
 
   minNodeVersion: '20.0.0',
-  cdkVersion: '2.257.0',
+  // Before this release, an acknowledgement on one construct hid that rule's findings in the whole app.
+  cdkVersion: '2.271.0',
   constructsVersion: '10.5.1',
   jsiiVersion: '~6.0.17',
   typescriptVersion: '~6.0.0',
   peerDependencyOptions: { pinnedDevDependency: false },
-  peerDeps: ['cdk-nag@^3.1.0'],
+  peerDeps: ['cdk-nag@^3.0.2'],
 
   // What the product needs at run time is bundled by projenrc/bundle.ts, so it is a dev dependency here.
   devDeps: [
@@ -50,6 +52,7 @@ const project = new awscdk.AwsCdkConstructLibrary({
   entrypoint: 'bundle/index.js',
   entrypointTypes: 'lib/index.d.ts',
   bin: { 'cdk-quota-guard': 'bundle/cli.js' },
+  ...LANGUAGES,
 
   eslintOptions: {
     dirs: ['src'],
@@ -65,7 +68,6 @@ const project = new awscdk.AwsCdkConstructLibrary({
 });
 
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
-project.addFields({ files: ['.jsii', 'bundle', 'lib/**/*.d.ts'] });
 project.tsconfig?.file.addOverride('compilerOptions.types', ['node']);
 // The text decoder is an ES module, which only this mode lets CommonJS import.
 project.tsconfig?.file.addOverride('compilerOptions.module', 'node20');
@@ -97,6 +99,7 @@ project.addTask('typecheck', { description: 'Type-check the source', exec: 'tsc 
 
 addDocs(project);
 addExamples(project);
+addPackages(project);
 addReports(project);
 addSync(project);
 
