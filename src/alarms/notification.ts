@@ -51,9 +51,10 @@ export function addressOf(topic: sns.ITopic, scope: IConstruct): { arn: string }
   const name: unknown = topic.stack.resolve(resource.topicName);
   if (typeof name === 'string') return { arn: stack.formatArn({ service: 'sns', resource: name, account: known(topic.env.account) }) };
   const [consumer, producer] = [topStackOf(stack), topStackOf(topic)];
-  if (consumer === producer || consumer.dependencies.includes(producer)) return { arn: topic.topicArn };
-  const declare = Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency between the stacks yourself' : '';
-  return { problem: `that would make the stack ${consumer.node.path} depend on ${producer.node.path}. Give the topic a topicName${declare}` };
+  const isNested = consumer === producer && (stack.node.scopes.includes(topic.stack) || topic.node.scopes.includes(stack));
+  if (isNested || consumer.dependencies.includes(producer)) return { arn: topic.topicArn };
+  const declare = consumer !== producer && Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency between the stacks yourself' : '';
+  return { problem: `that would make the stack ${stack.node.path} depend on ${topic.stack.node.path}. Give the topic a topicName${declare}` };
 }
 
 export function notify(alarm: cloudwatch.Alarm, topic: sns.ITopic): void {

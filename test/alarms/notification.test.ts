@@ -81,6 +81,12 @@ test("a nested stack uses its parent's topic", () => {
   expect(actionsOf(nested)).toEqual([[expect.stringMatching(/^<referenceto/)]]);
 });
 
+test('a nested stack is not made to depend on its sibling', () => {
+  const stack = newStack();
+  new GuardedWorkGroup(new NestedStack(stack, 'A'), 'Etl', { alarmTopic: new sns.Topic(new NestedStack(stack, 'B'), 'Topic') });
+  expect(() => actionsOf(stack)).toThrow(/would make the stack Lake\/A depend on Lake\/B. Give the topic a topicName\.$/);
+});
+
 test('stacks with a topic each keep to themselves', () => {
   const app = newApp();
   const stacks = ['A', 'B'].map((id) => new Stack(app, id));

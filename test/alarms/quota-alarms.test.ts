@@ -1,6 +1,8 @@
 import { App, Stack, Stage } from 'aws-cdk-lib';
 import { idsOf, machine, mapOf, query } from './support';
 import { QuotaAlarms, QuotaGuard } from '../../src';
+import { settingsOf } from '../../src/engine/app-settings';
+import { readAssembly } from '../../src/template/assembly';
 import { newApp, STOCKHOLM } from '../constructs/support';
 
 let app: App;
@@ -18,6 +20,12 @@ test('covers the Stages that exist, and what is added to them later', () => {
   const stacks = [stage, inner].map(addBusyStack);
   app.synth();
   expect(stacks.map(idsOf)).toEqual([['QuotaGuardActiveDmlQueries'], ['QuotaGuardActiveDmlQueries']]);
+});
+
+test("alone, leaves its alarms in the assembly for the command line's report", () => {
+  addBusyStack(stage);
+  QuotaAlarms.apply(app);
+  expect(settingsOf(readAssembly(app.synth().directory)!).alarms).toMatchObject([{ kind: 'ActiveDmlQueries', stack: 'Prod/Lake' }]);
 });
 
 test('on a stack, leaves the other stacks alone', () => {
