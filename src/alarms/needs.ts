@@ -87,7 +87,7 @@ function isLikely({ used, limit }: Gauge): boolean {
 function demandCalls(demand: Demand): Call[] {
   const { limit, used, contributors } = demand;
   const unit = limit.quota.unit === 'per second' ? ' a second' : '';
-  const estimate = demand.describe(used === Infinity ? 'any number' : `${formatNumber(used)}${unit}`).replace(/^In /, 'in ');
+  const estimate = demand.describe(used === Infinity ? 'any number' : `${formatNumber(used)}${unit}`).replace(/^[A-Z](?=[a-z]+ )/, (first) => first.toLowerCase());
   const ground: Ground = { basis: 'likely', reason: `${estimate}, against a quota of ${formatNumber(limit.low)}` };
 
   // A set is walked to its end while it grows, which takes in the children at every depth.

@@ -8,7 +8,7 @@ import { asList, at, isObject, Json } from '../util/json';
 export const WILDCARD_REASONS = new WeakMap<iam.PolicyStatement, string>();
 
 export function acknowledge(construct: IConstruct, rule: string, reason: string): void {
-  // Validations.acknowledge() refuses the "::" in an ARN such as <AWS::Partition> in the older CDK versions that we support.
+  // An id can hold a user's S3 prefix, and Validations.acknowledge() rewrites its spaces and refuses a lone bracket.
   construct.node.addMetadata(Validations.ACKNOWLEDGED_RULES_METADATA_KEY, { [`AwsSolutions-${rule}`]: reason });
 }
 

@@ -49,7 +49,7 @@ describe('active queries', () => {
     expect(alarmsOf(watched((stack) => machine(stack, mapOf(query(), 10))))[DML].AlarmDescription).toBe(
       'Active DML queries in this account and Region reached 80% of the quota; Athena rejects the queries past it. '
       + 'Lower MaxConcurrency, spread the schedules, or raise "Active DML queries" in Service Quotas. '
-      + 'Added because in 111122223333/eu-north-1, active DML queries can reach 10, against a quota of 20.');
+      + 'Added because active DML queries can reach 10 in 111122223333/eu-north-1, against a quota of 20.');
   });
 
   test("follow the Region's quota, and a raised one", () => {

@@ -18,7 +18,7 @@ test('the sound app passes with no finding from any validator, and the report li
   const { findings, unchecked, alarms } = reportOf(sound);
   expect([findings, unchecked]).toEqual([[], []]);
   expect(Object.fromEntries(alarms.map(({ constructPath, reason }) => [constructPath, reason]))).toEqual({
-    'Analytics/QuotaGuardActiveDdlQueries': expect.stringContaining('active DDL queries can reach 12, against a quota of 20'),
+    'Analytics/QuotaGuardActiveDdlQueries': expect.stringContaining('active DDL queries can reach 12 in 111122223333/eu-west-1, against a quota of 20'),
     'Analytics/QuotaGuardActiveDmlQueries': 'every guarded workgroup has it',
     'Analytics/Etl/QueryQueueTimeAlarm': 'every guarded workgroup has it',
     'Analytics/Analysts/QueryQueueTimeAlarm': 'every guarded workgroup has it',

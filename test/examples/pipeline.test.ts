@@ -13,6 +13,6 @@ test("a narrower Map passes, and each Stage gets the alarms of its own Region's 
   expect(narrow.status).toBe(0);
   expect(reportOf(narrow).alarms.filter(({ kind }) => kind === 'ActiveDmlQueries')).toMatchObject([
     { stack: 'Virginia/Reports', reason: 'every guarded workgroup has it' },
-    { stack: 'Stockholm/Reports', reason: expect.stringContaining('can reach 12, against a quota of 20') },
+    { stack: 'Stockholm/Reports', reason: expect.stringContaining('can reach 12 in 111122223333/eu-north-1, against a quota of 20') },
   ]);
 });
