@@ -9,7 +9,9 @@ export const LANGUAGES = {
 } satisfies Partial<awscdk.AwsCdkConstructLibraryOptions>;
 
 export function addPackages(project: awscdk.AwsCdkConstructLibrary): void {
-  project.addFields({ files: ['.jsii', 'bundle', 'lib/**/*.d.ts'] });
+  project.addFields({ files: ['.jsii', 'bundle', 'lib/index.d.ts', 'lib/{alarms,cdk,constructs,quotas}/**/*.d.ts'] });
+  // Each package needs a jsii runtime as new as this tool, and the lowest aws-cdk-lib brings this one.
+  project.addDevDeps('jsii-pacmak@1.140.0');
 
   // npm runs this several times when it installs from git or packs, and before `npm cit`, whose tests compile anyway.
   project.addTask('prepare', {
@@ -26,18 +28,14 @@ export function addPackages(project: awscdk.AwsCdkConstructLibrary): void {
   for (const task of ['package', 'package-all']) project.tasks.tryFind(task)!.reset();
   for (const task of ['package-all', ...['js', 'python', 'java', 'go', 'dotnet'].map((target) => `package:${target}`)]) project.removeTask(task);
   project.packageTask.spawn(rosetta);
-  project.packageTask.exec('node -e "fs.rmSync(\'dist\', { recursive: true, force: true })"');
-  project.packageTask.exec('jsii-pacmak -v --targets js,python,java');
-  // A Go module is its source, and test:packages compiles it.
-  project.packageTask.exec('jsii-pacmak -v --targets go,dotnet --code-only');
+  project.packageTask.exec('tsx projenrc/build-packages.ts');
 
   project.addTask('test:packages', {
     description: 'Install the packages in dist/, and the last commit from git, into fresh apps; name languages to test only those',
     exec: 'jest --ci --runInBand --testMatch "**/test/packages/*.installed.ts"',
     receiveArgs: true,
   });
-  project.addTask('test:lowest', {
-    description: 'Compile against the lowest peer versions that package.json allows, and synthesize with them',
-    exec: 'jest --ci --testMatch "**/test/packages/*.lowest.ts"',
-  });
+  const lowest = project.addTask('test:lowest', { description: 'Compile against the lowest peer versions that package.json allows, and synthesize with them' });
+  lowest.spawn(project.compileTask);
+  lowest.exec('jest --ci --testMatch "**/test/packages/*.lowest.ts"');
 }
