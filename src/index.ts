@@ -1,4 +1,5 @@
 export * from './alarms';
+export { QuotaChecks, type QuotaChecksProps } from './cdk/quota-checks';
 export { QuotaGuard, type QuotaGuardOptions } from './cdk/quota-guard';
 export { type Workload, Workloads } from './cdk/workload';
 export * from './constructs';

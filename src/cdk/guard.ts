@@ -4,12 +4,14 @@ import { PolicyValidationPluginReport, Stage, Validations } from 'aws-cdk-lib';
 import { ArtifactType } from 'aws-cdk-lib/cloud-assembly-schema';
 import { IConstruct } from 'constructs';
 import { onSynthesis } from './internals';
-import { failureOf, violationsOf } from './violations';
+import type { QuotaGuardOptions } from './quota-guard';
+import { failureOf, merged, violationsOf } from './violations';
 import { ACKNOWLEDGED_RULES_METADATA, acknowledgementsIn, pathsAround } from '../engine/acknowledgements';
 import { SETTINGS_ARTIFACT, SETTINGS_FILE, settingsText } from '../engine/app-settings';
 import { Coverage } from '../engine/findings';
-import { Options, withDefaultSnapshot } from '../engine/options';
+import { Options, validateOptions, withDefaultSnapshot } from '../engine/options';
 import { Settings, verdictOn } from '../engine/run';
+import { readSnapshot } from '../quotas/snapshot-file';
 import { AddedAlarm } from '../report/report';
 import { readAssembly } from '../template/assembly';
 import { Deployment } from '../template/deployment';
@@ -30,12 +32,9 @@ export class Guard {
   public readonly alarms: AddedAlarm[] = [];
   /** What stands before the id of each rule. */
   public ruleIdPrefix = '';
-  private readonly covered = new Set<string>();
+  private readonly covered: IConstruct[] = [];
   private resolvedOptions = lazy(() => withDefaultSnapshot({}));
-  private givenOptions?: Options;
-  private isRegistered = false;
-  /** What the check of this synthesis found, until a plugin has reported it. */
-  private pending?: PolicyValidationPluginReport[];
+  private givenOptions?: string;
 
   private constructor(private readonly app: IConstruct) {}
 
@@ -44,44 +43,55 @@ export class Guard {
   }
 
   /** Quotas belong to accounts and not to constructs, so an app has one set of options. */
-  public configure(options: Options): void {
-    if (this.givenOptions && JSON.stringify(this.givenOptions) !== JSON.stringify(options)) {
+  public configure({ quotas, reservedShares, nearLimitThreshold, strict, snapshot }: QuotaGuardOptions = {}): void {
+    const given = JSON.stringify({ quotas, reservedShares, nearLimitThreshold, strict, snapshot });
+    if (given === '{}' || given === this.givenOptions) return;
+    const options = { quotas, reservedShares, nearLimitThreshold, strict, snapshot: snapshot === undefined ? undefined : readSnapshot(snapshot) };
+    validateOptions(options);
+    if (this.givenOptions) {
       throw new Error('QuotaGuard was given different options twice. Give them once for the app; a quota can name its account and Region.');
     }
-    this.givenOptions = options;
+    this.givenOptions = given;
     this.resolvedOptions = lazy(() => withDefaultSnapshot(options));
   }
 
   /** Reports, at synthesis, the findings on everything below `scope`. */
   public cover(scope: IConstruct): void {
-    this.covered.add(scope.node.path);
-    if (this.isRegistered) return;
-    this.isRegistered = true;
+    if (this.covered.push(scope) > 1) return;
+    let pending = lazy((): PolicyValidationPluginReport[] => []);
     onSynthesis(this.app, ({ outdir, assembly }) => {
-      this.pending = undefined;
-      writeFileSync(path.join(outdir, SETTINGS_FILE), settingsText(this.settings()));
+      const settings = this.settings();
+      writeFileSync(path.join(outdir, SETTINGS_FILE), settingsText(settings));
       assembly.addArtifact(SETTINGS_ARTIFACT, { type: ArtifactType.NONE });
+      pending = lazy(() => this.check(() => this.synthesized(), coverageOf(this.covered), settings));
     });
     // The CLI hides the findings on stacks that are not selected, yet fails a plugin that has any other finding left.
     // So what fails the run and what does not are reported by two plugins.
-    const plugin = () => ({ name: PLUGIN_NAME, validate: () => this.nextReport() });
-    Validations.of(this.app).addPlugins(plugin(), plugin());
+    Validations.of(this.app).addPlugins(...[0, 1].map((part) => ({ name: PLUGIN_NAME, validate: () => merged(pending().slice(part, part + 1)) })));
   }
 
-  /** The findings that no plugin has reported yet: first those that fail the run, then the rest. */
-  public nextReport(): PolicyValidationPluginReport {
-    this.pending ??= this.check(() => new Deployment(readAssembly((this.app as Stage).outdir)!.stacks), this.covered);
-    return this.pending.shift() ?? { success: true, violations: [] };
+  /** The findings that `cover` leaves out, for a plugin that checks the whole app but could not say so before validation. */
+  public checkUncovered(): PolicyValidationPluginReport {
+    const covers = coverageOf(this.covered);
+    return merged(this.check(() => this.synthesized(), (targets) => !covers(targets)));
   }
 
-  public check(deployment: () => Deployment, paths: ReadonlySet<string>): PolicyValidationPluginReport[] {
-    const covers: Coverage = (target) => paths.has('') || pathsAround(target.constructPath ?? target.stack?.source.name).some((one) => paths.has(one));
+  /** The findings below `scope` in templates that were not synthesized. */
+  public checkDraft(deployment: () => Deployment, scope: IConstruct): PolicyValidationPluginReport {
+    return merged(this.check(deployment, coverageOf([scope])));
+  }
+
+  private check(deployment: () => Deployment, covers: Coverage, settings = this.settings()): PolicyValidationPluginReport[] {
     try {
-      return violationsOf(verdictOn(deployment(), this.settings(), covers), this.app, this.ruleIdPrefix);
+      return violationsOf(verdictOn(deployment(), settings, covers), this.app, this.ruleIdPrefix);
     } catch (error) {
       // The CLI takes a plugin that throws for one that passes.
       return [failureOf(error as Error)];
     }
+  }
+
+  private synthesized(): Deployment {
+    return new Deployment(readAssembly((this.app as Stage).outdir)!.stacks);
   }
 
   private settings(): Settings {
@@ -89,4 +99,10 @@ export class Guard {
       node.metadata.flatMap(({ type, data }) => (type === ACKNOWLEDGED_RULES_METADATA ? acknowledgementsIn(node.path, data) : [])));
     return { options: this.options, acknowledgements, alarms: this.alarms };
   }
+}
+
+function coverageOf(scopes: readonly IConstruct[]): Coverage {
+  const paths = new Set(scopes.map(({ node }) => node.path));
+  return (targets) => paths.has('')
+    || targets.some(({ constructPath, stack }) => pathsAround(constructPath ?? stack?.source.name).some((around) => paths.has(around)));
 }

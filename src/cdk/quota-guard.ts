@@ -1,8 +1,6 @@
 import { IConstruct } from 'constructs';
 import { Guard } from './guard';
-import { validateOptions } from '../engine/options';
 import { QuotaOverride, ReservedShare } from '../quotas/overrides';
-import { readSnapshot } from '../quotas/snapshot-file';
 
 /** How quotas are checked. These hold for the whole app, guarded constructs and alarms included. */
 export interface QuotaGuardOptions {
@@ -52,10 +50,7 @@ export class QuotaGuard {
    */
   public static apply(scope: IConstruct, options?: QuotaGuardOptions): void {
     const guard = Guard.of(scope);
-    const { quotas, reservedShares, nearLimitThreshold, strict, snapshot } = options ?? {};
-    const given = { quotas, reservedShares, nearLimitThreshold, strict, snapshot: snapshot === undefined ? undefined : readSnapshot(snapshot) };
-    validateOptions(given);
-    if (Object.values(given).some((value) => value !== undefined)) guard.configure(given);
+    guard.configure(options);
     guard.cover(scope);
   }
 

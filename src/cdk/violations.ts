@@ -9,7 +9,7 @@ import { InputError } from '../util/input-error';
 
 const MOST_UNCHECKED_LISTED = 10;
 /** The CLI shows a violation with no construct path whichever stacks are selected. */
-const EVERYWHERE = () => [{ locations: [] }];
+const everywhere = () => [{ locations: [] }];
 
 /** A verdict as two reports: what fails the run, and the rest. */
 export function violationsOf({ findings, unchecked, notices, summary }: Verdict, app: IConstruct, prefix: string): PolicyValidationPluginReport[] {
@@ -25,7 +25,7 @@ export function violationsOf({ findings, unchecked, notices, summary }: Verdict,
       severity,
       description: printable(place === '' ? message : `${place}: ${message}`),
       fix: printable(fix),
-      violatingResources: isPinned ? [{ constructPath, locations: [] }] : EVERYWHERE(),
+      violatingResources: isPinned ? [{ constructPath, locations: [] }] : everywhere(),
     };
   };
   const fails = ({ severity }: Finding) => severity === 'error' || summary.strict;
@@ -34,7 +34,7 @@ export function violationsOf({ findings, unchecked, notices, summary }: Verdict,
   const remarks = [
     ...notices,
     ...gaps.length === 0 ? [] : [`${plural(unchecked.length, 'thing')} could not be checked; cdk-quota-guard check lists all:${gaps.join('')}`],
-  ].map((description) => ({ ruleName: prefix + UNCHECKED, severity: 'info', description, violatingResources: EVERYWHERE() }));
+  ].map((description) => ({ ruleName: prefix + UNCHECKED, severity: 'info', description, violatingResources: everywhere() }));
 
   return [
     { success: summary.passed, violations: findings.filter(fails).map(violationOf) },
@@ -42,9 +42,13 @@ export function violationsOf({ findings, unchecked, notices, summary }: Verdict,
   ];
 }
 
+export function merged(reports: readonly PolicyValidationPluginReport[]): PolicyValidationPluginReport {
+  return { success: reports.every(({ success }) => success), violations: reports.flatMap(({ violations }) => violations) };
+}
+
 export function failureOf(error: Error): PolicyValidationPluginReport {
   const description = `The quotas could not be checked: ${error instanceof InputError ? error.message : error.stack}`;
-  return { success: false, violations: [{ ruleName: 'check-failed', severity: 'fatal', description, violatingResources: EVERYWHERE() }] };
+  return { success: false, violations: [{ ruleName: 'check-failed', severity: 'fatal', description, violatingResources: everywhere() }] };
 }
 
 function topLevelStacks({ node }: IConstruct): Stack[] {

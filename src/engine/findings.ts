@@ -10,8 +10,8 @@ import { plural } from '../util/format';
 
 const MOST_OTHER_STACKS = 20;
 
-/** Whether to report on a resource or construct. */
-export type Coverage = (target: Resource | Scope) => boolean;
+/** Whether to report something that these resources or constructs are part of. */
+export type Coverage = (targets: readonly (Resource | Scope)[]) => boolean;
 
 export function bounded(value: number): number | null {
   return Number.isFinite(value) ? value : null;
@@ -30,7 +30,7 @@ export function findingsOf(analysis: Analysis, acknowledgements: Acknowledgement
     const open: Violation[] = [];
     for (const violation of rule.check(analysis, acknowledgements)) {
       const reason = acknowledgements.reasonFor(rule.id, violation.resource, violation.state);
-      if (!covers(violation.resource) && !violation.related?.some(covers)) continue;
+      if (!covers([violation.resource, ...violation.related ?? []])) continue;
       if (reason === undefined) open.push(violation);
       else acknowledged.push({ ...findingOf(rule, violation, analysis), reason });
     }
@@ -67,7 +67,7 @@ function findingOf({ id, severity }: Rule, violation: Violation, { deployment }:
 export function uncheckedOf({ deployment }: Analysis, acknowledgements: Acknowledgements, covers: Coverage): Unchecked[] {
   return deployment.gaps.flatMap(({ stack, logicalId, what }) => {
     const target = stack.resources.get(logicalId ?? '') ?? { stack };
-    if (!covers(target) || acknowledgements.reasonFor(UNCHECKED, target) !== undefined) return [];
+    if (!covers([target]) || acknowledgements.reasonFor(UNCHECKED, target) !== undefined) return [];
     const reason = deployment.references.show(what);
     return { ...placeOf(target), logicalId, reason: reason[0].toUpperCase() + reason.slice(1) };
   });

@@ -34,9 +34,10 @@ function* violationsOf(resource: Resource, analysis: Analysis): Iterable<Violati
 
   const { location, managed } = resultsOf(resource);
   message = certainFault(resource, location, (text) => {
-    if (managed && text !== '' && !isReference(text)) return 'The workgroup has both managed results and an OutputLocation.';
+    if (managed && text !== '') return 'The workgroup has both managed results and an OutputLocation.';
     const start = knownPrefix(text);
-    const mayBeUri = text === '' || start.startsWith('s3://') || (!isKnown(text) && 's3://'.startsWith(start));
+    const isBucketName = analysis.deployment.references.behind(text.split('/', 1)[0])?.resource?.type === TYPES.bucket;
+    const mayBeUri = text === '' || start.startsWith('s3://') || (!isKnown(text) && 's3://'.startsWith(start) && !isBucketName);
     return mayBeUri ? undefined : `The results location ${quote(text)} is no S3 URI.`;
   });
   if (message) yield { resource, message, fix: 'Either enable managed results, or give an OutputLocation such as s3://bucket/prefix/.' };
