@@ -6,7 +6,7 @@ import { folderOf, rulesOf } from '../support/templates';
 
 const PRELUDE = `
 const from = require('node:module').createRequire(${JSON.stringify(path.join(ROOT, 'package.json'))});
-const { App, NestedStack, Stack, Stage, Validations, aws_athena: athena, aws_s3: s3, pipelines } = from('aws-cdk-lib');
+const { App, NestedStack, Stack, Stage, Validations, aws_athena: athena, aws_s3: s3, aws_stepfunctions: sfn, pipelines } = from('aws-cdk-lib');
 const lib = from('./');
 const app = new App({ builtinCloudFormationValidation: false });
 const env = { account: '123456789012', region: 'eu-west-1' };
@@ -69,13 +69,13 @@ describe('with one stack selected', () => {
 
 test('a check that cannot run fails', () => {
   const { status, output } = synth(`lib.QuotaGuard.apply(app); ${IN_STAGE}
-    bucket(stack, 'Deep', 0).addPropertyOverride('Tags', Array.from({ length: 100 }).reduce((inner) => ({ 'Fn::Join': ['', [[[inner]]]] }), 'x'));`);
+    new sfn.CfnStateMachine(stack, 'Deep', { roleArn: 'r', definitionString: '['.repeat(5000) + ']'.repeat(5000) });`);
   expect({ status, output }).toEqual({ status: 1, output: expect.stringContaining('The quotas could not be checked') });
 });
 
 test('what was not checked is listed, and fails nothing', () => {
   const { status, output } = synth(`lib.QuotaGuard.apply(app, { strict: true }); ${IN_STAGE}
-    new (from('aws-cdk-lib/aws-stepfunctions').CfnStateMachine)(stack, 'Flow', { roleArn: 'r', definitionS3Location: { bucket: 'b', key: 'k' } });`, '--strict');
+    new sfn.CfnStateMachine(stack, 'Flow', { roleArn: 'r', definitionS3Location: { bucket: 'b', key: 'k' } });`, '--strict');
   expect({ status, output }).toEqual({ status: 0, output: expect.stringContaining('Prod/Data/Flow: The definition, which is in S3') });
 });
 
@@ -86,6 +86,6 @@ test("the cdk-nag pack stands beside AwsSolutionsChecks, with each resource's ow
     Validations.of(bucket(stack, 'Three', 53)).acknowledge({ id: 'QuotaGuard-tag-count', reason: 'Trimmed later' });`);
   expect(status).toBe(1);
   expect([51, 52, 53].map((tags) => count(output, `has ${tags} tags`))).toEqual([1, 1, 0]);
-  expect(output).toMatch(/AwsSolutions-S1[^]*/);
+  expect(output).toContain('AwsSolutions-S1');
   expect(output).toContain('QuotaGuard-tag-count');
 });

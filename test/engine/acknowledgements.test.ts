@@ -1,6 +1,6 @@
 import { reportOn } from '../../src/engine/run';
-import { RULES } from '../../src/rules/rules';
 import { tagCount } from '../../src/rules/common/tag-count';
+import { RULES } from '../../src/rules/rules';
 import { Json } from '../../src/util/json';
 import { checkResources, deploymentOfStacks, findingOf, resource, rulesOf, sequence, state, stateMachine, tagList } from '../support/templates';
 

@@ -14,8 +14,9 @@ describe.each<[string, (sql: string) => JsonObject]>([
 ])('query-size of a %s', (_, make) => {
   test('is 262,144 bytes of UTF-8', () => {
     const atLimit = 'é'.repeat(131_072);
-    expect(rules({ Q: make(atLimit) })).toEqual(['near-limit']);
-    expect(findingOf(checkResources({ Q: make(`${atLimit}x`) }), 'query-size')).toMatchObject({ observed: 262_145, limit: 262_144 });
+    // In a task, a query of this size leaves no room for the other parameters.
+    expect(rules({ Q: make(atLimit) }).filter((rule) => rule !== 'payload-size')).toEqual(['near-limit']);
+    expect(checkResources({ Q: make(`${atLimit}x`) }).findings).toMatchObject([{ rule: 'query-size', observed: 262_145, limit: 262_144 }]);
   });
 });
 

@@ -1,6 +1,7 @@
 import { Json, JsonObject } from '../../src/util/json';
 import {
-  ACCOUNT, checkResources, checkStacks, findingOf, numbered, range, resource, rulesOf, sequence, STAGE_CONDITIONS, state, stateMachine, tagList, workGroup,
+  ACCOUNT, checkResources, checkStacks, findingOf, numbered, range, resource, rulesOf, sequence, STAGE_CONDITIONS, state, stateMachine, tagList,
+  workGroup,
 } from '../support/templates';
 
 const sections = STAGE_CONDITIONS;

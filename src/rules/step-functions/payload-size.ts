@@ -16,12 +16,14 @@ export const payloadSize: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: ['sfn.payload-bytes', 'sfn.variable-bytes', 'sfn.item-batch-bytes'],
   *check(analysis) {
-    for (const { resource, source, states } of analysis.machines) {
+    for (const { resource, source, states, queries } of analysis.machines) {
       // No literal is larger than the definition that holds it.
       const mayHoldOne = (source?.bytes ?? 0) > Math.min(...payloadSize.quotas.map((quota) => analysis.limit(resource, quota).high));
       for (const state of states) {
         const batchBytes = asNumber(at(state.raw.ItemBatcher, 'MaxInputBytesPerBatch'));
-        const sizes = mayHoldOne ? literalSizes(state) : [];
+        // A query that is too long has a finding of its own.
+        const isMeasured = mayHoldOne && knownBytes(queries.get(state)?.sql ?? '') <= analysis.limit(resource, 'athena.query-bytes').high;
+        const sizes = isMeasured ? literalSizes(state) : [];
         if (batchBytes !== undefined) sizes.push(['MaxInputBytesPerBatch', batchBytes, 'sfn.item-batch-bytes']);
         for (const [field, observed, quota] of sizes) {
           const limit = analysis.limit(resource, quota);
