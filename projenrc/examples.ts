@@ -4,7 +4,7 @@ export function addExamples(project: awscdk.AwsCdkConstructLibrary): void {
   // The tests evaluate the expressions that AthenaQuery writes.
   project.addDevDeps('jsonata@^2');
 
-  // The examples import the built package by its name, through examples/tsconfig.json, and linting comes before building.
+  // The examples import the built package by its name, and linting comes before building.
   project.eslint?.addOverride({ files: ['examples/**'], rules: { 'import/no-unresolved': ['error', { ignore: ['^cdk-quota-guard$'] }] } });
 
   // Plain scripts, because a fresh clone has no projen to run a task with.

@@ -71,6 +71,13 @@ export function callsFor(analysis: Analysis): Call[] {
   ];
 }
 
+/** Whether some alarm can watch a quota. */
+export function isWatched(quotaId: string): boolean {
+  const rateId = quotaId.replace(/-burst$/, '-rate');
+  if (rateId.endsWith('-rate')) return !UNMEASURED_RATES.has(rateId);
+  return quotaId in HELD_KINDS || quotaId in COUNT_KINDS || /^sfn\.(express-)?execution-time$/.test(quotaId);
+}
+
 /** A metric counts the callers outside the app too, so the share that is kept for them is put back. */
 export function wholeOf({ low, reservedShare }: Limit): number {
   return low / (1 - reservedShare);

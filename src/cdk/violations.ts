@@ -19,7 +19,7 @@ export function violationsOf({ findings, unchecked, notices, summary }: Verdict,
     // `cdk synth` selects no stack inside a Stage, and would drop a finding that is pinned there.
     // A finding that several stacks cause must show whichever of them is selected.
     const isPinned = pathsAround(constructPath).some((path) => selectable.has(path)) && !otherStacks;
-    const place = [isPinned ? undefined : constructPath ?? [stack, logicalId].filter(Boolean).join('/'), state && `state '${state}'`].filter(Boolean).join(', ');
+    const place = [isPinned ? undefined : constructPath ?? [stack, logicalId].filter(Boolean).join('/'), state && `${isPinned ? 'State' : 'state'} '${state}'`].filter(Boolean).join(', ');
     return {
       ruleName: prefix + rule,
       severity,
