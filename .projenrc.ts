@@ -2,6 +2,7 @@ import { awscdk, javascript } from 'projen';
 import { addDocs } from './projenrc/docs';
 import { addExamples } from './projenrc/examples';
 import { addPackages, LANGUAGES } from './projenrc/packages';
+import { addOracle } from './projenrc/oracle';
 import { addReports } from './projenrc/reports';
 import { addSync } from './projenrc/sync';
 
@@ -100,6 +101,7 @@ project.addTask('typecheck', { description: 'Type-check the source', exec: 'tsc 
 addDocs(project);
 addExamples(project);
 addPackages(project);
+addOracle(project);
 addReports(project);
 addSync(project);
 

@@ -1,0 +1,140 @@
+/** Small seeded definitions that moto can run. */
+import fc from 'fast-check';
+import { JsonObject } from '../../src/util/json';
+
+/** A task that reads `table<n>` on its retry n succeeds on the first retry, since only this table exists. */
+export const TABLE = 'table1';
+const MAX_DEPTH = 2;
+
+export interface Sample {
+  readonly definition: JsonObject;
+  /** Whether it has no Choice, retrier or catcher, and no state that fails. */
+  readonly onePath: boolean;
+  /** Whether no state fails, so that `min` applies. */
+  readonly succeeds: boolean;
+  /** Whether its one path fails through every retry, so that it reaches `max`. */
+  readonly longest: boolean;
+}
+
+type States = Record<string, JsonObject>;
+/** Adds states that lead to `next`, and returns the first one's name. */
+type Block = (states: States, next: string, depth: number, mayFail: boolean) => string;
+
+export function samples(count: number, seed: number): Sample[] {
+  return fc.sample(fc.infiniteStream(fc.noBias(fc.nat())), { seed, numRuns: count }).map((dice, index) => new Generator(dice, index % 4).sample());
+}
+
+class Generator {
+  private names = 0;
+  private forks = false;
+  private fails = false;
+
+  /** `level` 0 gives one path; 1 adds tasks that use up their retries; 2 has Choices and loops instead; 3 has everything. */
+  constructor(private readonly dice: Iterator<number>, private readonly level: number) {}
+
+  public sample(): Sample {
+    const definition = this.graph(0, this.level === 3);
+    return { definition, onePath: !this.forks, succeeds: !this.fails, longest: this.level === 1 };
+  }
+
+  private roll(sides: number): number {
+    return this.dice.next().value % sides;
+  }
+
+  private add(states: States, state: JsonObject, name = `S${this.names++}`): string {
+    states[name] = state;
+    return name;
+  }
+
+  private graph(depth: number, mayFail: boolean): JsonObject {
+    const States: States = {};
+    let StartAt = this.add(States, this.roll(2) ? { Type: 'Succeed' } : { Type: 'Pass', End: true });
+    for (let length = 1 + this.roll(depth === 0 ? 3 : 2); length > 0; length--) StartAt = this.block(States, StartAt, depth, mayFail);
+    return { StartAt, States };
+  }
+
+  private readonly block: Block = (states, next, depth, mayFail) => {
+    const blocks = [
+      this.pass, this.wait, this.task,
+      ...depth < MAX_DEPTH ? [this.parallel, this.map, this.map] : [],
+      ...this.level % 2 === 1 ? [this.caughtTask] : [],
+      ...this.level >= 2 && depth < MAX_DEPTH ? [this.choice, this.loop] : [],
+      ...this.level === 3 ? [this.flakyTask] : [],
+      ...mayFail ? [this.failure, ...depth < MAX_DEPTH ? [this.caughtBody] : []] : [],
+    ];
+    return blocks[this.roll(blocks.length)](states, next, depth, mayFail);
+  };
+
+  private readonly pass: Block = (states, Next) => this.add(states, { Type: 'Pass', Next });
+  private readonly wait: Block = (states, Next) => this.add(states, { Type: 'Wait', Seconds: 0, Next });
+  private readonly task: Block = (states, Next) => this.add(states, { ...read({ TableName: TABLE }), Next });
+
+  private readonly caughtTask: Block = (states, Next) => {
+    this.forks = this.fails = true;
+    return this.add(states, { ...read({ TableName: 'missing' }), ...retry(this.roll(3)), ...caught(Next), Next });
+  };
+
+  private readonly flakyTask: Block = (states, Next) => {
+    this.forks = this.fails = true;
+    return this.add(states, { ...read({ 'TableName.$': "States.Format('table{}', $$.State.RetryCount)" }), ...retry(1 + this.roll(2)), Next });
+  };
+
+  private readonly failure: Block = (states, next) => {
+    this.forks = this.fails = true;
+    return this.fork(states, this.roll(2) ? this.add(states, { Type: 'Fail', Error: 'Stop' }) : this.add(states, { ...read({ TableName: 'missing' }), Next: next }), next);
+  };
+
+  /** What the others have recorded when one branch or iteration fails is a race, so only lone ones may fail. */
+  private readonly parallel: Block = (states, Next, depth) => {
+    const Branches = Array.from({ length: 1 + this.roll(3) }, () => this.graph(depth + 1, false));
+    return this.add(states, { Type: 'Parallel', Branches, ResultPath: null, Next });
+  };
+
+  private readonly map: Block = (states, Next, depth) => {
+    const length = this.roll(4);
+    const map = { Type: 'Map', ItemsPath: '$.made.items', ItemSelector: {}, MaxConcurrency: this.roll(3), ItemProcessor: this.graph(depth + 1, false) };
+    const each = this.add(states, { ...map, ResultPath: null, Next });
+    const list = length > 0 && this.roll(2) ? { Parameters: { 'items.$': `States.ArrayRange(1, ${length}, 1)` } } : { Result: { items: Array(length).fill(0) } };
+    return this.add(states, { Type: 'Pass', ...list, ResultPath: '$.made', Next: each });
+  };
+
+  private readonly caughtBody: Block = (states, Next, depth) => {
+    this.forks = true;
+    const handlers = { ...retry(this.roll(2)), ...caught(Next), ResultPath: null, Next };
+    const body = this.graph(depth + 1, true);
+    if (this.roll(2)) return this.add(states, { Type: 'Parallel', Branches: [body], ...handlers });
+    const each = this.add(states, { Type: 'Map', ItemsPath: '$.one', ItemProcessor: body, ...handlers });
+    return this.add(states, { Type: 'Pass', Result: [{}], ResultPath: '$.one', Next: each });
+  };
+
+  private readonly choice: Block = (states, next, depth, mayFail) =>
+    this.fork(states, this.block(states, next, depth + 1, mayFail), this.block(states, next, depth + 1, mayFail));
+
+  private fork(states: States, first: string, second: string): string {
+    this.forks = true;
+    const Next = this.add(states, { Type: 'Choice', Choices: [{ Variable: '$.first', BooleanEquals: true, Next: first }], Default: second });
+    return this.add(states, { Type: 'Pass', Result: this.roll(2) === 1, ResultPath: '$.first', Next });
+  }
+
+  private readonly loop: Block = (states, next, depth, mayFail) => {
+    this.forks = true;
+    const again = `S${this.names++}`;
+    const counter = `$.${again}`;
+    const count = this.add(states, { Type: 'Pass', Parameters: { 'n.$': `States.MathAdd(${counter}.n, 1)` }, ResultPath: counter, Next: again });
+    const first = this.block(states, count, depth + 1, mayFail);
+    this.add(states, { Type: 'Choice', Choices: [{ Variable: `${counter}.n`, NumericLessThan: 1 + this.roll(3), Next: first }], Default: next }, again);
+    return this.add(states, { Type: 'Pass', Result: { n: 0 }, ResultPath: counter, Next: first });
+  };
+}
+
+function read(table: JsonObject): JsonObject {
+  return { Type: 'Task', Resource: 'arn:aws:states:::dynamodb:getItem', Parameters: { ...table, Key: { id: { S: 'a' } } }, ResultPath: null };
+}
+
+function retry(MaxAttempts: number): JsonObject {
+  return MaxAttempts === 0 ? {} : { Retry: [{ ErrorEquals: ['States.ALL'], MaxAttempts, IntervalSeconds: 1, BackoffRate: 1 }] };
+}
+
+function caught(Next: string): JsonObject {
+  return { Catch: [{ ErrorEquals: ['States.ALL'], ResultPath: '$.error', Next }] };
+}
