@@ -28,8 +28,11 @@ export async function withInterpreter(use: (run: (definition: JsonObject) => Pro
     try {
       await post(`${endpoint}/moto-api/config`, { stepfunctions: { execute_state_machine: true } });
       const client = new SFNClient({ endpoint, region: REGION, credentials: { accessKeyId: 'x', secretAccessKey: 'x' }, defaultsMode: 'standard' });
-      let machines = 0;
-      await use((definition) => historyOf(client, `m${machines++}`, definition));
+      await use(async (definition) => {
+        // moto cannot start an execution while it remembers another.
+        await post(`${endpoint}/moto-api/reset`);
+        return historyOf(client, definition);
+      });
     } finally {
       stop();
     }
@@ -38,13 +41,13 @@ export async function withInterpreter(use: (run: (definition: JsonObject) => Pro
   }
 }
 
-async function historyOf(client: SFNClient, name: string, definition: JsonObject): Promise<HistoryEvent[]> {
-  const machine = { name, definition: JSON.stringify(definition), roleArn: 'arn:aws:iam::123456789012:role/oracle' };
+async function historyOf(client: SFNClient, definition: JsonObject): Promise<HistoryEvent[]> {
+  const machine = { name: 'flow', definition: JSON.stringify(definition), roleArn: 'arn:aws:iam::123456789012:role/oracle' };
   const { stateMachineArn } = await client.send(new CreateStateMachineCommand(machine));
   const { executionArn } = await client.send(new StartExecutionCommand({ stateMachineArn, name: 'run' }));
   for (let polls = 0; (await client.send(new DescribeExecutionCommand({ executionArn }))).status === 'RUNNING'; polls++) {
     if (polls === MOST_POLLS) throw new Error(`moto does not finish ${machine.definition}`);
-    await sleep(150);
+    await sleep(50);
   }
   return (await client.send(new GetExecutionHistoryCommand({ executionArn }))).events ?? [];
 }

@@ -4,9 +4,6 @@ import { withInterpreter } from './interpreter';
 import { reportOn } from '../../src/engine/run';
 import { Deployment } from '../../src/template/deployment';
 
-/** Executions spend most of their time between retries. */
-const AT_ONCE = 6;
-
 function boundsOf({ definition }: Sample) {
   const template = { Resources: { Flow: { Type: 'AWS::StepFunctions::StateMachine', Properties: { Definition: definition } } } };
   const deployment = new Deployment([{ name: 'Oracle', stackName: 'Oracle', file: 'oracle.json', group: { name: '' }, template }]);
@@ -23,10 +20,9 @@ function agrees(sample: Sample, events: number, end: string | undefined, min: nu
 async function main(): Promise<void> {
   const [count = 24, seed = 1] = process.argv.slice(2).map(Number);
   if (!(count >= 1) || !Number.isInteger(count) || !Number.isInteger(seed)) throw new Error('Usage: test:oracle [COUNT] [SEED], both whole numbers');
-  const pending = samples(count, seed).values();
   const counts = { definitions: 0, events: 0, exact: 0, atMax: 0, bounded: 0, unbounded: 0, failedRuns: 0, disagreements: 0 };
-  await withInterpreter(async (run) => void await Promise.all(Array.from({ length: AT_ONCE }, async () => {
-    for (const sample of pending) {
+  await withInterpreter(async (run) => {
+    for (const sample of samples(count, seed)) {
       const history = await run(sample.definition);
       const end = history.at(-1)?.type;
       const { min, max } = boundsOf(sample);
@@ -38,7 +34,7 @@ async function main(): Promise<void> {
       counts.disagreements++;
       console.error(`${history.length} events, estimated ${min} to ${max}\n${JSON.stringify(sample)}\n${history.map(({ type }) => type).join(' ')}\n`);
     }
-  })));
+  });
   console.log(counts);
   process.exitCode = counts.disagreements > 0 ? 1 : 0;
 }
