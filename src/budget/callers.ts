@@ -1,5 +1,6 @@
 import { scheduledStarts } from './schedules';
 import { Deployment } from '../template/deployment';
+import { times } from '../util/collections';
 import { Machine } from '../workflow/machine';
 
 /** A state machine that something other than a state machine of the app starts. */
@@ -27,5 +28,5 @@ export function callersOf(deployment: Deployment, machines: readonly Machine[]):
 /** How many executions are in a phase that lasts `seconds` at the same time. */
 export function overlapping({ startsPerSecond, together }: Caller, seconds: number): number {
   // The tolerance keeps 1500 s at one start a minute from being 25.000000000000004, and so 26.
-  return Math.max(together, startsPerSecond === 0 ? 0 : Math.ceil(startsPerSecond * seconds * (1 - 1e-12)));
+  return Math.max(together, Math.ceil(times(startsPerSecond, seconds) * (1 - 1e-12)));
 }

@@ -17,6 +17,8 @@ export interface Share extends Contributor {
   readonly occupancy?: Occupancy;
   /** For a rate: the Map that drives it. */
   readonly source?: Source;
+  /** For a rate: the part that follows from the start rate alone. */
+  readonly steady?: number;
 }
 
 /** Estimated use of one quota. It is never certain. */
@@ -102,7 +104,7 @@ function rateDemand(rateId: string, callers: readonly Caller[], environment: Env
       steady += mean;
     }
     const source = pressure > mean ? burst?.source : traffic.pollingSource;
-    return [{ resource, caller, executions, used: Math.max(pressure, mean), source }];
+    return [{ resource, caller, executions, used: Math.max(pressure, mean), source, steady: times(startsPerSecond, traffic.calls) }];
   });
   const used = steady + Math.max(sustained, pressureOf(hardest([...bursts, simultaneous(bursts)], bucket), bucket));
   const what = rateId === TRANSITION_RATE ? 'State transitions' : `${apiOf(rateId)} calls`;

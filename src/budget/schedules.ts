@@ -33,7 +33,7 @@ export function secondsBetweenStarts(expression: string): number | undefined {
   if (kind === 'at') return Infinity;
   if (kind === 'rate') {
     const unit = { minute: MINUTE, hour: HOUR, day: DAY }[second.replace(/s$/, '')];
-    return typeof unit === 'number' && Number(first) > 0 ? Number(first) * unit : undefined;
+    return typeof unit === 'number' && /^0*[1-9]\d*$/.test(first) ? Number(first) * unit : undefined;
   }
   const [minutes, hours] = [valuesOf(first, 60), valuesOf(second, 24)];
   if (!minutes || !hours) return undefined;

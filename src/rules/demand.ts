@@ -2,10 +2,11 @@
 import { Rule, Violation } from './rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from './sources';
 import { atRisk } from './wording';
+import { overlapping } from '../budget/callers';
 import { Demand, Share } from '../budget/demand';
 import { mayBeOver } from '../budget/gauge';
-import { sumOf } from '../util/collections';
 import { formatNumber, listSome, quote } from '../util/format';
+import { narrowed, Setting } from '../workflow/narrowing';
 import { Occupancy, peakOf } from '../workflow/occupancy';
 import { ASSUMED_AWAITED_SECONDS, ASSUMED_REQUEST_SECONDS } from '../workflow/time';
 
@@ -32,18 +33,25 @@ function assumptionsOf({ contributors }: Demand): string {
   return assumptions.length === 0 ? '' : ` This assumes that ${listSome(assumptions, assumptions.length)}.`;
 }
 
-/** The `MaxConcurrency` at which one execution holds no more than `allowed`, as a sentence. */
-export function narrowerMaps(occupancy: Occupancy, allowed: number): string | undefined {
-  const scalable = sumOf(occupancy.maps, ({ share }) => share);
-  const factor = (allowed - (peakOf(occupancy) - scalable)) / scalable;
-  const settings = occupancy.maps.map(({ state, width }) => ({ state, fits: Math.floor(width * factor + 1e-9) }));
-  if (settings.length === 0 || !settings.every(({ fits }) => fits >= 1)) return undefined;
-  return `Set MaxConcurrency to ${listSome(settings.map(({ state, fits }) => `${formatNumber(fits)} on ${quote(state.name)}`), 5)}.`;
+export function settingsAdvice(settings: readonly Pick<Setting, 'state' | 'fits'>[] | undefined, rest = ''): string | undefined {
+  return settings && `Set MaxConcurrency to ${listSome(settings.map(({ state, fits }) => `${formatNumber(fits)} on ${quote(state.name)}`), 5)}${rest}.`;
 }
 
-function narrowerSource({ source, executions }: Share, allowed: number, burst: number): string | undefined {
-  const fits = source ? Math.min(Math.floor(Math.min(allowed / source.slotRate, burst) / executions + 1e-9), source.width - 1) : 0;
-  return source && fits >= 1 ? `Set MaxConcurrency to ${formatNumber(fits)} on ${quote(source.state.name)}.` : undefined;
+function narrowerMaps({ caller, executions, used }: Share, occupancy: Occupancy, allowed: number): string | undefined {
+  // Open executions include those of the state machine itself.
+  const own = Math.max(used - executions * peakOf(occupancy), 0);
+  const settings = narrowed(occupancy, (allowed - own) / executions);
+  // A narrower Map takes longer, which is no help where that makes more executions overlap.
+  const slower = settings?.reduce((factor, { width, fits }) => Math.max(factor, Math.ceil(width / fits)), 1) ?? 1;
+  return overlapping(caller, occupancy.seconds * slower) > executions ? undefined : settingsAdvice(settings);
+}
+
+function narrowerSource({ source, executions, steady = 0 }: Share, allowed: number, burst: number): string | undefined {
+  // The calls that its starts lead to are made at any width.
+  if (!source || steady > allowed) return undefined;
+  const { part = 1, slotRate, width, state } = source;
+  const fits = Math.min(Math.floor(Math.min(allowed / slotRate, burst) * part / executions + 1e-9), width - 1);
+  return fits >= 1 ? settingsAdvice([{ state, fits }], part < 1 ? ' and narrow the branches beside it alike' : '') : undefined;
 }
 
 /** The warning for a demand past its limit. Its fix is the `MaxConcurrency` that would fit where there is one, then `advice`. */
@@ -60,7 +68,7 @@ export function demandAtRisk(demand: Demand, advice: string, detail = ''): Viola
 }
 
 function fitOf({ contributors: [top], burstSize = Infinity }: Demand, allowed: number): string | undefined {
-  return top.occupancy ? narrowerMaps(top.occupancy, allowed / top.executions) : narrowerSource(top, allowed, burstSize);
+  return top.occupancy ? narrowerMaps(top, top.occupancy, allowed) : narrowerSource(top, allowed, burstSize);
 }
 
 /** A warning for each demand on the rule's quotas that passes its limit. */

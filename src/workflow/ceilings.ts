@@ -4,6 +4,7 @@ import { EXECUTION_EVENTS, ITERATION_EVENTS } from './history';
 import { Loop } from './loops';
 import { knownCount } from './measure';
 import { longestThrough, successors } from './paths';
+import { likelyRetries } from './retry';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
 import { maxBy, sumOf } from '../util/collections';
@@ -11,7 +12,7 @@ import { stringsIn } from '../util/json';
 
 export interface MapCeiling {
   readonly state: State;
-  /** The most items that keep the history within its limit when nothing is retried. */
+  /** The most items that keep the history within its limit. */
   readonly items: number;
   /** What the Map adds to the history at its known size. */
   readonly events: number;
@@ -27,54 +28,68 @@ export interface HistoryCeilings {
   readonly maps: MapCeiling[];
   readonly loops: LoopCeiling[];
   /** The polling loop that uses the history up soonest, counting the others that run beside it. */
-  readonly soonest?: { readonly loop: Loop; readonly seconds: number };
-}
-
-/** For one Standard execution: the definition, or the body of a Distributed Map. */
-export function historyCeilings(workflow: Workflow, execution: Graph, limit: number): HistoryCeilings {
-  const { events, sizes } = workflow;
-  const plain = (state: State) => events.ofState(state).plain;
-  const maps: MapCeiling[] = [];
-  const loops: LoopCeiling[] = [];
-
-  /** `outside` events come from the rest of the run, which passes `copies` times through `graph`. Returns its fastest poll. */
-  const visit = (graph: Graph, outside: number, copies: number): Poll | undefined => {
-    const cycles = graph.components.filter(({ cyclic }) => cyclic);
-    const nested = graph.states.filter((state) => state.bodies.length > 0 && !state.distributed);
-    if (copies === 0 || cycles.length + nested.length === 0) return undefined;
-    const through = longestThrough(graph, { state: plain, transitions: successors });
-    const spare = (state: State) => limit - outside - copies * through[state.index];
-
-    const polls = cycles.flatMap((component): Poll[] => {
-      const loop = workflow.loop(component);
-      const lapEvents = sumOf(loop.lap, plain);
-      const room = spare(loop.lap[0]);
-      loops.push({ loop, laps: atLeastZero(1 + Math.floor(room / (copies * lapEvents))) });
-      return loop.wait && !loop.counter ? [{ loop, room, eventsPerSecond: lapEvents / loop.seconds }] : [];
-    });
-    for (const state of nested) {
-      const fanOut = state.type === 'Map' ? sizes.fanOut(state) : undefined;
-      const inner = copies * (fanOut ? knownCount(fanOut.iterations) : 1);
-      if (fanOut) {
-        const perItem = events.of(state.bodies[0]).plain + ITERATION_EVENTS;
-        const items = atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (copies * perItem)));
-        maps.push({ state, items, events: inner * perItem });
-      }
-      const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body).plain, inner) ?? []);
-      const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);
-      if (fastest) polls.push({ ...fastest, eventsPerSecond: sumOf(inside, (poll) => poll.eventsPerSecond) * Math.max(fanOut?.width.min ?? 1, 1) });
-    }
-    return maxBy(polls, (poll) => poll.eventsPerSecond);
-  };
-
-  const poll = visit(execution, EXECUTION_EVENTS, 1);
-  return { maps, loops, soonest: poll && { loop: poll.loop, seconds: atLeastZero(poll.room / poll.eventsPerSecond) } };
+  readonly soonest?: Poll & { readonly seconds: number };
 }
 
 interface Poll {
   readonly loop: Loop;
+  /** The events that the rest of the run leaves. */
   readonly room: number;
   readonly eventsPerSecond: number;
+  /** Of all the loops that run side by side. */
+  readonly eventsPerLap: number;
+  /** Whether those are different loops. */
+  readonly several: boolean;
+}
+
+/** For one Standard execution: the definition, or the body of a Distributed Map. */
+export function historyCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst' = 'plain'): HistoryCeilings {
+  const { events, sizes } = workflow;
+  const plain = (state: State) => events.ofState(state).plain;
+  const maps: MapCeiling[] = [];
+  const loops: LoopCeiling[] = [];
+  const lastsFor = ({ room, eventsPerSecond }: Poll) => atLeastZero(room / eventsPerSecond);
+
+  /** `outside` events come from the rest of the run, which passes `copies` times through `graph`. Returns its soonest poll. */
+  const visit = (graph: Graph, outside: number, copies: number): Poll | undefined => {
+    const cycles = graph.components.filter(({ cyclic }) => cyclic);
+    const nested = graph.states.filter((state) => state.bodies.length > 0 && !state.distributed);
+    if (copies === 0 || cycles.length + nested.length === 0) return undefined;
+    const through = longestThrough(graph, {
+      state: (state) => events.ofState(state)[run], loop: workflow.withLaps(plain), transitions: run === 'plain' ? successors : undefined,
+    });
+    const spare = (state: State) => limit - outside - copies * through[state.index];
+
+    const laps = new Map<State, number>();
+    const polls = cycles.flatMap((component): Poll[] => {
+      const loop = workflow.loop(component);
+      const counted = loop.counter?.laps ?? 1;
+      for (const state of loop.lap) laps.set(state, counted);
+      const eventsPerLap = sumOf(loop.lap, plain);
+      const room = spare(loop.lap[0]);
+      loops.push({ loop, laps: atLeastZero(counted + Math.floor(room / (copies * eventsPerLap))) });
+      return loop.wait && !loop.counter ? [{ loop, room, eventsPerLap, eventsPerSecond: eventsPerLap / loop.seconds, several: false }] : [];
+    });
+    for (const state of nested) {
+      const fanOut = state.type === 'Map' ? sizes.fanOut(state) : undefined;
+      const passes = copies * ((laps.get(state) ?? 1) + (run === 'worst' ? likelyRetries(state.retriers) : 0));
+      const inner = passes * (fanOut ? knownCount(fanOut.iterations) : 1);
+      if (fanOut) {
+        const perItem = events.of(state.bodies[0])[run] + ITERATION_EVENTS;
+        const items = atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (passes * perItem)));
+        maps.push({ state, items, events: inner * perItem });
+      }
+      const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body)[run], inner) ?? []);
+      const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);
+      if (!fastest) continue;
+      const together = (part: 'eventsPerSecond' | 'eventsPerLap') => sumOf(inside, (poll) => poll[part]) * Math.max(fanOut?.width.min ?? 1, 1);
+      polls.push({ ...fastest, eventsPerSecond: together('eventsPerSecond'), eventsPerLap: together('eventsPerLap'), several: fastest.several || inside.length > 1 });
+    }
+    return maxBy(polls, (poll) => -lastsFor(poll));
+  };
+
+  const poll = visit(execution, EXECUTION_EVENTS, 1);
+  return { maps, loops, soonest: poll && { ...poll, seconds: lastsFor(poll) } };
 }
 
 /** Also turns the NaN of an overflowed count into 0. */
@@ -91,8 +106,14 @@ export function keepsResults({ raw, jsonata }: State): boolean {
 
 /** The bytes that each iteration of a Map may return, where the Map keeps its results and its size is known. */
 export function bytesPerItem(workflow: Workflow, map: State): number | undefined {
-  const { max } = workflow.sizes.fanOut(map).iterations;
-  return keepsResults(map) && max > 0 && max < Infinity ? Math.floor(quotaById('sfn.payload-bytes').value / max) : undefined;
+  const count = resultCount(workflow, map);
+  return keepsResults(map) && count > 0 && count < Infinity ? Math.floor(quotaById('sfn.payload-bytes').value / count) : undefined;
+}
+
+/** Batches of unknown size are taken to be as large as they may be: that is what they are for. */
+export function resultCount({ sizes }: Workflow, map: State): number {
+  const { items, iterations } = sizes.fanOut(map);
+  return map.raw.ItemBatcher !== undefined && items.min === items.max ? iterations.min : iterations.max;
 }
 
 /** The polling loops that no counter ends, in the execution that `graph` starts. */

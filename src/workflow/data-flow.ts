@@ -3,6 +3,7 @@ import { Component, Graph, inSameLoop, startOf, State, Transition, transitionsOf
 import { insert, isFields, itemOf, join, lengthOf, parsePath, Shape, SizedList } from './shapes';
 import { DeclaredWorkload } from './workload';
 import { Range } from '../template/conditions';
+import { References } from '../template/references';
 import { asNumber, at, Json, JsonObject } from '../util/json';
 
 interface Data {
@@ -19,14 +20,17 @@ export interface MapInput {
   readonly items: Range;
   /** Iterations or child executions: fewer than the items where they are batched. */
   readonly iterations: Range;
+  /** Whether the last batch is smaller than the full one that the body is followed with. */
+  readonly endsShort?: boolean;
 }
 
 /** Follows literals through a definition, to learn how many items its Maps get and how long it waits. */
 export class DataFlow {
   public readonly maps = new Map<State, MapInput>();
   private readonly entering = new Map<State, Data>();
+  private readonly enteringLoop = new Map<Component, Data | undefined>();
 
-  constructor(root: Graph, private readonly workload: DeclaredWorkload) {
+  constructor(root: Graph, private readonly workload: DeclaredWorkload, private readonly references: References) {
     this.follow(root, NOTHING_KNOWN);
   }
 
@@ -36,6 +40,11 @@ export class DataFlow {
     const path = at(holder, `${field}Path`);
     const value = typeof path === 'string' ? evaluate(path, scope) : evaluateTemplate(at(holder, field), scope);
     return typeof value === 'number' || typeof value === 'string' ? asNumber(value) : undefined;
+  }
+
+  public atEntry(loop: Component, path: string, jsonata: boolean): number | undefined {
+    const value = evaluate(path, { ...this.enteringLoop.get(loop) ?? NOTHING_KNOWN, jsonata, references: this.references });
+    return typeof value === 'number' ? value : undefined;
   }
 
   /** Bodies are followed once, after the data around them has settled, so that nested loops do not multiply the work. */
@@ -50,7 +59,9 @@ export class DataFlow {
     }
   }
 
-  private settle({ states }: Component): void {
+  private settle(component: Component): void {
+    const { states } = component;
+    if (component.cyclic) this.enteringLoop.set(component, this.entering.get(states[0]));
     for (let round = 0, changed = true; changed; round++) {
       if (round === MAX_ROUNDS) states.forEach((state) => this.entering.set(state, NOTHING_KNOWN));
       const visited = new Set<State>();
@@ -75,7 +86,7 @@ export class DataFlow {
   }
 
   private scopeOf({ jsonata, raw }: State, { input, variables }: Data): Scope {
-    const scope = { jsonata, input, variables };
+    const scope = { jsonata, input, variables, references: this.references };
     return jsonata ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
   }
 
@@ -86,16 +97,17 @@ export class DataFlow {
     const variables = assigned(clause.Assign, state.jsonata ? { ...scope, result } : { ...scope, input: result });
     if (state.jsonata) return { variables, input: clause.Output === undefined ? result : evaluateTemplate(clause.Output, { ...scope, result }) };
     if (failed) return { variables, input: merged(clause, data.input, undefined) };
-    const output = state.type === 'Choice' || state.type === 'Wait' ? result : merged(state.raw, data.input, result);
+    // `Assign` reads the result as it comes, not what `ResultSelector` makes of it.
+    const selected = state.raw.ResultSelector === undefined ? result : evaluateTemplate(state.raw.ResultSelector, { ...scope, input: result });
+    const output = state.type === 'Choice' || state.type === 'Wait' ? result : merged(state.raw, data.input, selected);
     return { variables, input: filtered(state.raw.OutputPath, { ...scope, input: output }) };
   }
 
   private resultOf(state: State, scope: Scope): Shape {
     const { type, raw } = state;
     if (type === 'Choice' || type === 'Wait') return scope.input;
-    if (type === 'Pass') return raw.Result === undefined ? this.parameters(state, scope) : raw.Result;
-    const result = type === 'Map' && raw.ResultWriter === undefined ? new SizedList(this.mapInput(state, scope).iterations, undefined) : undefined;
-    return raw.ResultSelector === undefined ? result : evaluateTemplate(raw.ResultSelector, { ...scope, input: result });
+    if (type === 'Pass') return raw.Result === undefined ? this.parameters(state, scope) : evaluateTemplate(raw.Result, { ...scope, literal: true });
+    return type === 'Map' && raw.ResultWriter === undefined ? new SizedList(this.mapInput(state, scope).iterations, undefined) : undefined;
   }
 
   private parameters({ jsonata, raw }: State, scope: Scope): Shape {
@@ -109,7 +121,7 @@ export class DataFlow {
     const list = raw.ItemReader === undefined ? given : undefined;
     const declared = this.workload.items.get(state.name);
     const found = declared === undefined ? lengthOf(list) ?? ANY_COUNT : { min: declared, max: declared };
-    const most = this.number(state, 'MaxItems', at(raw, 'ItemReader', 'ReaderConfig') ?? null) || Infinity;
+    const most = Math.max(this.number(state, 'MaxItems', at(raw, 'ItemReader', 'ReaderConfig') ?? null) ?? 0, 0) || Infinity;
     const items = { min: Math.min(found.min, most), max: Math.min(found.max, most) };
     if (raw.ItemBatcher === undefined) return { items, iterations: items, item: itemOf(list) };
 
@@ -119,6 +131,7 @@ export class DataFlow {
     return {
       items,
       iterations: byCountAlone ? batches.length : { min: batches?.length.min ?? Math.min(items.min, 1), max: items.max },
+      endsShort: byCountAlone && batch.min < batch.max,
       item: itemOf(list),
       // Each child is an execution of its own, and the one with a full batch is the first to meet a limit.
       batch: { min: byCountAlone ? Math.max(Math.min(items.min, batch.max), 1) : 1, max: batch.max },

@@ -1,14 +1,17 @@
 /** The few JSONPath and JSONata expressions that decide a number or the length of a list. All others are unknown. */
-import { itemOf, lengthOf, parsePath, select, Shape, SizedList } from './shapes';
+import { isFields, itemOf, lengthOf, parsePath, select, Shape, SizedList } from './shapes';
 import { jsonataOf } from './task';
-import { isKnown } from '../template/references';
-import { isObject, Json } from '../util/json';
+import { isKnown, References } from '../template/references';
+import { asNumber, isObject, Json } from '../util/json';
 
 /** What an expression can read. */
 export interface Scope {
   readonly jsonata: boolean;
   readonly input: Shape;
   readonly variables: Shape;
+  readonly references: References;
+  /** Whether the template is a Pass state's `Result`, in which nothing is an expression. */
+  readonly literal?: boolean;
   readonly result?: Shape;
   /** The current item, in an `ItemSelector`. */
   readonly item?: Shape;
@@ -25,18 +28,28 @@ export function evaluateTemplate(template: Json | undefined, scope: Scope, depth
     return isKnown(template) ? template : undefined;
   }
   if (depth > MAX_DEPTH) return undefined;
-  if (Array.isArray(template)) return template.map((item) => evaluateTemplate(item, scope, depth + 1));
+  if (Array.isArray(template)) {
+    const optional = template.filter((item) => mayBeAbsent(item, scope.references)).length;
+    if (optional > 0) return new SizedList({ min: template.length - optional, max: template.length }, undefined);
+    return template.map((item) => evaluateTemplate(item, scope, depth + 1));
+  }
   if (!isObject(template)) return template;
-  return Object.fromEntries(Object.entries(template).map(([key, value]) => (!scope.jsonata && key.endsWith('.$')
+  return Object.fromEntries(Object.entries(template).map(([key, value]) => (!scope.jsonata && !scope.literal && key.endsWith('.$')
     ? [key.slice(0, -2), evaluate(String(value), scope)]
     : [key, evaluateTemplate(value, scope, depth + 1)])));
+}
+
+/** An `Fn::If` that may give `AWS::NoValue`. */
+function mayBeAbsent(item: Json, references: References): boolean {
+  return references.behind(item)?.choice !== undefined && references.alternatives(item).some(({ value }) => value === undefined);
 }
 
 export function evaluate(source: string, scope: Scope, depth = 0): Shape {
   const expression = source.trim();
   if (depth > MAX_DEPTH || expression.length > MAX_EXPRESSION_LENGTH) return undefined;
-  if (/^-?\d+(\.\d+)?$/.test(expression)) return Number(expression);
-  if (/^('[^']*'|"[^"]*")$/.test(expression)) return expression.slice(1, -1);
+  if (/^-?\d+(\.\d+)?$/.test(expression)) return asNumber(expression);
+  if (/^('[^']*'|"[^"]*")$/.test(expression)) return isKnown(expression) ? expression.slice(1, -1) : undefined;
+  if (scope.jsonata && /^\{[^]*\}$/.test(expression)) return splitArguments(expression.slice(1, -1)) && {};
 
   const [, name, inside] = /^(States\.\w+|\$\w+)\(([^]*)\)$/.exec(expression) ?? /^()\[([^]*)\]$/.exec(expression) ?? [];
   if (inside === undefined) return atPath(expression, scope);
@@ -50,11 +63,15 @@ export function evaluate(source: string, scope: Scope, depth = 0): Shape {
 function call(name: string, values: Shape[]): Shape {
   const [first, second, third] = values;
   switch (name) {
-    // JSONata's brackets flatten lists and drop what is missing, so only plain values can be counted.
-    case '': return values.every((value) => typeof value === 'number' || typeof value === 'string') ? values : undefined;
+    // JSONata's brackets flatten lists and drop what is missing, so only plain values and objects can be counted.
+    case '': return values.every((value) => typeof value === 'number' || typeof value === 'string' || isFields(value)) ? values : undefined;
     case 'States.Array': return values;
     case 'States.ArrayRange': case '$range': return rangeOf(first, second, third);
     case 'States.ArrayPartition': case '$partition': return partition(first, second);
+    case 'States.ArrayLength': case '$count': {
+      const length = lengthOf(first);
+      return length?.min === length?.max ? length?.min : undefined;
+    }
     case 'States.MathAdd': return typeof first === 'number' && typeof second === 'number' ? first + second : undefined;
     default: return undefined;
   }
@@ -63,13 +80,13 @@ function call(name: string, values: Shape[]): Shape {
 function rangeOf(first: Shape, last: Shape, step: Shape): Shape {
   if (typeof first !== 'number' || typeof last !== 'number' || typeof step !== 'number' || step === 0) return undefined;
   const length = Math.max(Math.floor((last - first) / step) + 1, 0);
-  return new SizedList({ min: length, max: length }, undefined);
+  return length < Infinity ? new SizedList({ min: length, max: length }, undefined) : undefined;
 }
 
 /** `list` in chunks of `size`, of which the last may be shorter. */
 export function partition(list: Shape, size: Shape): SizedList | undefined {
   const length = lengthOf(list);
-  if (!length || typeof size !== 'number' || size < 1) return undefined;
+  if (!length || typeof size !== 'number' || size < 1 || !Number.isInteger(size)) return undefined;
   const shortest = length.min === length.max ? length.min % size || size : 1;
   const chunk = new SizedList({ min: shortest, max: Math.max(Math.min(size, length.max), shortest) }, itemOf(list));
   return new SizedList({ min: Math.ceil(length.min / size), max: Math.ceil(length.max / size) }, chunk);

@@ -1,9 +1,9 @@
+import { counterOf } from './counters';
 import { Component, inSameLoop, State, transitionsOf } from './graph';
 import { Sizes } from './sizes';
-import { awaitsWork, jsonataOf } from './task';
+import { awaitsWork } from './task';
 import { sumOf } from '../util/collections';
 import { stronglyConnected } from '../util/components';
-import { asList, asNumber, asObject, asText, Json, stringsIn } from '../util/json';
 
 export interface Loop {
   /** One way round: the one that passes most states for the time that it waits. */
@@ -12,7 +12,7 @@ export interface Loop {
   readonly wait?: State;
   /** The known seconds of one lap. */
   readonly seconds: number;
-  /** Present where a counter ends the loop; `laps` too where its bound is a literal. */
+  /** Present where a counter ends the loop; `laps` too where its bound is a literal, and then within the timeout. */
   readonly counter?: { readonly laps?: number };
   /** The least wait that every way round passes, or 0. */
   readonly pace: number;
@@ -28,17 +28,19 @@ interface Step {
   cursor: number;
 }
 
-export function loopOf(component: Component, sizes: Sizes): Loop {
+export function loopOf(component: Component, sizes: Sizes, timeout = Infinity): Loop {
   const { lap, polls } = busiestLap(component, sizes);
   const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
   const unpaced = (state: State) => transitionsOf(state).map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
   const skipsWaiting = stronglyConnected(component.states.filter((state) => waits(state) === 0), unpaced)
     .some((states) => states.length > 1 || unpaced(states[0]).includes(states[0]));
+  const seconds = sumOf(lap, (state) => sizes.likelySeconds(state) ?? 0);
+  const counter = counterOf(component, lap, sizes);
   return {
     lap,
     wait: polls ? lap.find((state) => state.type === 'Wait' && sizes.likelySeconds(state)) : undefined,
-    seconds: sumOf(lap, (state) => sizes.likelySeconds(state) ?? 0),
-    counter: counterOf(lap, sizes),
+    seconds,
+    counter: counter?.laps && timeout > 0 ? { laps: Math.min(counter.laps, Math.floor(timeout / seconds) + 1 || 1) } : counter,
     pace: skipsWaiting ? 0 : component.states.reduce((least, state) => Math.min(least, waits(state) || Infinity), Infinity),
   };
 }
@@ -49,13 +51,12 @@ function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[
   const seen = new Set<State>();
   const stepTo = (state: State, previous?: Step): Step => {
     const seconds = sizes.likelySeconds(state);
-    const isOpenEnded = (seconds === undefined && (state.type === 'Wait' || awaitsWork(state))) || state.bodies.length > 0;
     const step = {
       state,
       previous,
       states: (previous?.states ?? 0) + 1,
       waited: (previous?.waited ?? 0) + (state.type === 'Wait' ? seconds ?? 0 : 0),
-      openEnded: (previous?.openEnded ?? 0) + Number(isOpenEnded),
+      openEnded: (previous?.openEnded ?? 0) + Number(isOpenEnded(state, sizes)),
       cursor: 0,
     };
     seen.add(state);
@@ -86,33 +87,9 @@ function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[
   return { lap: lap.reverse(), polls: best.score > 0 };
 }
 
-const COUNTER_NAME = /count|attempt|retr[yi]|tries|iter|index|loop/i;
-const JSONATA_COMPARISON = /(\$[\w.]{1,200})\)?\s{0,20}[<>]=?\s{0,20}(\d+)?/;
-const INCREMENT = /States\.MathAdd\(\s{0,20}(\$[\w.]{1,200})|(\$[\w.]{1,200})\s{0,20}[+-]\s{0,20}\d/g;
-
-/** A Choice in the lap compares a number that the lap adds to, or whose name says that something else does. */
-function counterOf(lap: readonly State[], sizes: Sizes): Loop['counter'] {
-  const lastName = (path: string) => path.replace(/^[^]*[.$]/, '');
-  const comparisons = lap.flatMap((state) => conditionsIn(state.raw.Choices).flatMap((rule) => {
-    const [, variable, bound] = JSONATA_COMPARISON.exec(jsonataOf(rule.Condition) ?? '') ?? [];
-    if (variable !== undefined) return { variable, bound: asNumber(bound) };
-    const operator = Object.keys(rule).find((key) => key.startsWith('Numeric'));
-    return operator ? { variable: asText(rule.Variable) ?? '', bound: sizes.number(state, operator.replace(/Path$/, ''), rule) } : [];
-  }));
-  if (comparisons.length === 0) return undefined;
-
-  const updates = lap.flatMap(({ raw }) => [raw.Parameters, raw.ResultSelector, raw.Assign, raw.Output, raw.Choices]).flatMap(stringsIn);
-  const incremented = new Set(updates.flatMap((text) => [...text.matchAll(INCREMENT)]).map((m) => lastName(m[1] ?? m[2])));
-  const counter = comparisons.find(({ variable }) => incremented.has(lastName(variable)) || COUNTER_NAME.test(variable));
-  const bound = counter && incremented.has(lastName(counter.variable)) ? counter.bound ?? 0 : 0;
-  return counter && { laps: bound > 1 ? bound : undefined };
-}
-
-function conditionsIn(choices: Json | undefined) {
-  const rules = asList(choices).map(asObject);
-  // The list grows as nested rules are found.
-  for (const rule of rules) {
-    for (const inner of [rule.And ?? [], rule.Or ?? [], rule.Not ?? []].flat()) rules.push(asObject(inner));
-  }
-  return rules;
+/** Whether a state may take a time that the lap's seconds leave out. */
+function isOpenEnded(state: State, sizes: Sizes, nested = false): boolean {
+  const seconds = sizes.likelySeconds(state);
+  if (seconds === undefined ? state.type === 'Wait' || awaitsWork(state) : nested && seconds > 0) return true;
+  return state.distributed || state.bodies.some((body) => body.states.some((inner) => isOpenEnded(inner, sizes, true)));
 }

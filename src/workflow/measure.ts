@@ -1,6 +1,6 @@
 import { Component, Graph, State } from './graph';
 import { longest, shortest, successors } from './paths';
-import { isLikely } from './retry';
+import { likelyRetries } from './retry';
 import type { Workflow } from './workflow';
 import { Range } from '../template/conditions';
 import { sumOf, times } from '../util/collections';
@@ -17,8 +17,11 @@ export interface Amount {
   readonly max: number;
 }
 
+/** A `min` stops growing here, so that an overflow is not taken for a run that does not exist. */
+const HUGE = 1e290;
+
 export function exactly(amount: number): Amount {
-  return { min: amount, plain: amount, worst: amount, max: amount };
+  return { min: Math.min(amount, HUGE), plain: amount, worst: amount, max: amount };
 }
 
 export const NOTHING = exactly(0);
@@ -34,9 +37,9 @@ export function knownCount({ min, max }: Range): number {
   return max < Infinity ? max : Math.max(min, 1);
 }
 
-export function repeated({ min, plain, worst, max }: Amount, count: Range): Amount {
-  const known = knownCount(count);
-  return { min: times(min, count.min), plain: times(plain, known), worst: times(worst, known), max: times(max, count.max) };
+export function repeated({ min, plain, worst, max }: Amount, count: Range, known = knownCount(count)): Amount {
+  const least = times(min, count.min);
+  return { min: min < Infinity ? Math.min(least, HUGE) : least, plain: times(plain, known), worst: times(worst, known), max: times(max, count.max) };
 }
 
 /** What a state's retries add, if each costs `attempt`. */
@@ -45,7 +48,7 @@ export function retries({ retriers }: State, attempt: Amount): Amount {
   return {
     min: 0,
     plain: 0,
-    worst: times(sumOf(retriers, (retrier) => (isLikely(retrier) ? retrier.attempts : 0)), attempt.worst),
+    worst: times(likelyRetries(retriers), attempt.worst),
     max: times(sumOf(retriers, (retrier) => retrier.mostAttempts), attempt.max),
   };
 }
@@ -64,18 +67,12 @@ export class Measure {
     return this.measured(state.graph).states[state.index];
   }
 
-  /** A loop's states once, and its lap as often as its counter allows. */
-  public withLaps(component: Component, once: number, amountOf: (state: State) => number): number {
-    const { lap, counter } = this.workflow.loop(component);
-    return counter?.laps ? once + times(counter.laps - 1, sumOf(lap, amountOf)) : once;
-  }
-
   private measured(graph: Graph) {
     let measured = this.graphs.get(graph);
     if (!measured) {
       const states = graph.states.map((state) => this.amountOf(state, this));
       const plain = (state: State) => states[state.index].plain;
-      const withLaps = (component: Component, once: number) => this.withLaps(component, once, plain);
+      const withLaps = this.workflow.withLaps(plain);
       const total = {
         min: shortest(graph, (state) => states[state.index].min),
         plain: longest(graph, { state: plain, loop: withLaps, transitions: successors }),

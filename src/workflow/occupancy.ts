@@ -5,7 +5,7 @@ import { retriesThrottling } from './queries';
 import { WideMap } from './sizes';
 import { QueryKind } from './sql';
 import { awaitsWork, calls } from './task';
-import { awaitsChild } from './time';
+import { ASSUMED_AWAITED_SECONDS, awaitsChild } from './time';
 import type { Workflow } from './workflow';
 import { lazy, maxBy, sumOf, times } from '../util/collections';
 
@@ -25,11 +25,17 @@ export interface Occupancy {
   readonly unavoidable: number;
   /** For how long anything is held, with assumed task times. */
   readonly seconds: number;
-  /** The outermost Maps behind `awaited`, with their share of it. */
-  readonly maps: readonly (WideMap & { readonly share: number })[];
+  /** The outermost Maps behind `awaited`. */
+  readonly maps: readonly WideMap[];
+  /** What `awaited` is made of. Absent for a lone task. */
+  readonly parts?: Parts;
   /** A task behind it: one that is not awaited, or else one with no retry, where there is one. */
   readonly task?: State;
 }
+
+export type Parts =
+  | { readonly kind: 'sequence' | 'parallel'; readonly of: readonly Occupancy[] }
+  | { readonly kind: 'map'; readonly map: WideMap; readonly perIteration: number; readonly body: Occupancy };
 
 export const IDLE: Occupancy = { awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: [] };
 
@@ -44,6 +50,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const busy = states.filter((occupancy) => peakOf(occupancy) > 0);
     if (busy.length === 0) return IDLE;
 
+    const secondsOf = (state: State) => states[state.index].seconds;
     const most = (part: 'awaited' | 'exposed' | 'certain') => maxBy(busy, (occupancy) => occupancy[part])!;
     const unavoidable = cheapest(graph, {
       step: (state, rest) => Math.max(states[state.index].unavoidable, rest),
@@ -63,7 +70,8 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       exposed: most('exposed').exposed,
       certain: most('certain').certain,
       unavoidable: unavoidable < Infinity ? unavoidable : 0,
-      seconds: longest(graph, { state: (state) => states[state.index].seconds }),
+      seconds: longest(graph, { state: secondsOf, loop: workflow.withLaps(secondsOf) }),
+      parts: busy.length === 1 ? busy[0].parts : { kind: 'sequence', of: busy },
       maps: (most('certain').certain === most('awaited').awaited ? most('certain') : most('awaited')).maps,
       task: (busy.find(({ detached }) => detached > 0) ?? most('exposed')).task,
     };
@@ -72,7 +80,8 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
   const ofState = (state: State, polled: () => Set<State>): Occupancy => {
     const own = state.bodies.length > 0 ? ofBodies(state) : ofTask(state, polled);
     if (peakOf(own) === 0) return IDLE;
-    const seconds = state.type === 'Parallel' ? own.seconds : workflow.typical.ofState(state);
+    // What a state starts may outlast it.
+    const seconds = state.type === 'Parallel' ? own.seconds : Math.max(workflow.typical.ofState(state), own.seconds);
     return retriesThrottling(state) ? { ...own, seconds, exposed: 0, certain: 0, unavoidable: 0 } : { ...own, seconds };
   };
 
@@ -80,10 +89,14 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const bodies = state.bodies.map(ofGraph);
     if (state.type === 'Parallel') return together(bodies);
     const [body] = bodies;
-    const { width, iterations } = workflow.sizes.fanOut(state);
+    const { width, iterations, endsShort } = workflow.sizes.fanOut(state);
     const isChild = held === 'executions' && state.distributed && !state.bodies[0].express;
-    const share = times(width.max, body.awaited + Number(isChild));
-    const unavoidable = times(width.min, body.unavoidable);
+    const perIteration = body.awaited + Number(isChild);
+    const share = times(width.max, perIteration);
+    // A Map inside is narrower in the last, short batch.
+    const hasShortOne = endsShort && body.maps.length > 0 && width.min > 1 && width.min === iterations.min;
+    const unavoidable = times(width.min - Number(hasShortOne ?? false), body.unavoidable);
+    const map = workflow.sizes.wideMap(state);
     return {
       ...body,
       awaited: share + Number(held === 'mapRuns' && state.distributed),
@@ -91,7 +104,8 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       exposed: times(width.max, body.exposed),
       certain: Math.max(unavoidable, iterations.max > 0 ? body.certain : 0),
       unavoidable,
-      maps: width.max > 1 && share > 0 ? [{ ...workflow.sizes.wideMap(state), share }] : body.maps,
+      maps: width.max > 1 && share > 0 ? [map] : body.maps,
+      parts: { kind: 'map', map, perIteration, body },
     };
   };
 
@@ -100,15 +114,17 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     if (query && !query.reserved && (held === 'queries' || held === query.kind)) {
       const certain = Number(awaitsWork(state) && !query.uncertain);
       const awaited = Number(awaitsWork(state) || polled().has(state));
-      return { ...IDLE, awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, task: state };
+      const seconds = workflow.sizes.seconds(state) ?? ASSUMED_AWAITED_SECONDS;
+      return { ...IDLE, awaited, detached: 1 - awaited, seconds, exposed: 1, certain, unavoidable: certain, task: state };
     }
     const child = workflow.children.get(state);
     const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !child?.root.express;
     const inner = child?.occupancy(held) ?? IDLE;
     if (!isOpen && inner === IDLE) return IDLE;
     const awaited = inner.awaited + Number(isOpen);
-    if (awaitsChild(state)) return { ...inner, awaited, task: state };
-    return { ...IDLE, detached: awaited + inner.detached, exposed: inner.exposed, task: state };
+    if (awaitsChild(state)) return { ...inner, awaited, parts: { kind: 'parallel', of: [inner] }, task: state };
+    const seconds = isOpen && child ? child.typical.of(child.root) : inner.seconds;
+    return { ...IDLE, detached: awaited + inner.detached, seconds, exposed: inner.exposed, task: state };
   };
 
   return ofGraph(workflow.root);
@@ -124,6 +140,7 @@ function together(branches: readonly Occupancy[]): Occupancy {
     unavoidable,
     seconds: branches.reduce((most, branch) => Math.max(most, branch.seconds), 0),
     maps: branches.flatMap((branch) => branch.maps),
+    parts: { kind: 'parallel', of: branches },
     task: (branches.find(({ detached }) => detached > 0) ?? maxBy(branches, (branch) => branch.exposed))?.task,
   };
 }

@@ -1,5 +1,5 @@
 import { inSameLoop, State } from './graph';
-import { errorsOf, matches } from './retry';
+import { errorsOf, mayMatch } from './retry';
 import { classify, Statement } from './sql';
 import { argumentOf, calls } from './task';
 import { Deployment } from '../template/deployment';
@@ -47,9 +47,9 @@ export function queriesOf(states: readonly State[], machine: Resource, reservati
 
 /** Whether a state tries again when Athena refuses a query, by a retrier or by a catcher that loops back. */
 export function retriesThrottling(state: State): boolean {
-  const retrier = state.retriers.find(({ errors }) => matches(errors, THROTTLED) || errors.some((error) => !isKnown(String(error))));
+  const retrier = state.retriers.find(({ errors }) => mayMatch(errors, THROTTLED));
   if (retrier && retrier.mostAttempts > 0) return true;
-  const catcher = state.catchers.find(({ clause }) => matches(errorsOf(clause), THROTTLED));
+  const catcher = state.catchers.find(({ clause }) => mayMatch(errorsOf(clause), THROTTLED));
   return catcher !== undefined && inSameLoop(state, catcher.to);
 }
 

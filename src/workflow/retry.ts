@@ -1,4 +1,5 @@
-import { References } from '../template/references';
+import { isKnown, isReference, References } from '../template/references';
+import { sumOf } from '../util/collections';
 import { asList, asObject, at, Json } from '../util/json';
 
 export interface Retrier {
@@ -20,11 +21,13 @@ const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'Clien
 export function retriersOf(raw: Json | undefined, references: References): readonly Retrier[] {
   if (!Array.isArray(raw)) return NONE;
   return raw.map((retrier) => {
-    const { ErrorEquals, MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
+    // A whole retrier may stand under a condition, and then may retry anything any number of times.
+    if (isReference(retrier)) return { errors: [retrier], mostAttempts: Infinity, attempts: 0, delay: 0, open: true };
+    const { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
     const setting = (value: Json | undefined, fallback: number) => Math.max(references.assumedNumber(value) ?? fallback, 0);
     const attempts = Math.floor(setting(MaxAttempts, 3));
     return {
-      errors: asList(ErrorEquals),
+      errors: errorsOf(retrier),
       mostAttempts: references.behind(MaxAttempts) ? Infinity : attempts,
       attempts,
       delay: backOff(attempts, setting(IntervalSeconds, 1), setting(BackoffRate, 2), setting(MaxDelaySeconds, Infinity)),
@@ -45,10 +48,16 @@ export function isLikely(retrier: Retrier): boolean {
   return !retrier.errors.every((error) => LAMBDA_FAULTS.has(error));
 }
 
-export function matches(errors: readonly Json[], error: string): boolean {
-  return errors.includes(error) || errors.includes('States.ALL') || errors.includes('States.TaskFailed');
+export function mayMatch(errors: readonly Json[], error: string): boolean {
+  return errors.some((one) => one === error || one === 'States.ALL' || one === 'States.TaskFailed' || (typeof one === 'string' && !isKnown(one)));
 }
 
 export function errorsOf(clause: Json): Json[] {
-  return asList(at(clause, 'ErrorEquals'));
+  const errors = at(clause, 'ErrorEquals');
+  return isReference(errors) ? [errors] : asList(errors);
+}
+
+/** How often a state is tried again if it uses the retries that are likely. */
+export function likelyRetries(retriers: readonly Retrier[]): number {
+  return sumOf(retriers, (retrier) => (isLikely(retrier) ? retrier.attempts : 0));
 }

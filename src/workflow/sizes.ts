@@ -1,5 +1,5 @@
 import { DataFlow, MapInput } from './data-flow';
-import { State } from './graph';
+import { Component, State } from './graph';
 import { ParsedDefinition } from './parse';
 import { DeclaredWorkload } from './workload';
 import { quotaById } from '../quotas/catalogue';
@@ -32,14 +32,15 @@ export function concurrencyQuotaId({ distributed }: State): string {
 
 /** The figures that a definition and its workload give to each state. */
 export class Sizes {
-  private readonly flow = lazy(() => new DataFlow(this.definition.root, this.workload));
+  private readonly flow = lazy(() => new DataFlow(this.definition.root, this.workload, this.references));
   private readonly fanOuts = new Map<State, FanOut>();
 
   constructor(private readonly definition: ParsedDefinition, private readonly workload: DeclaredWorkload, private readonly references: References) {}
 
   public fanOut(state: State): FanOut {
     return this.fanOuts.get(state) ?? getOrCreate(this.fanOuts, state, () => {
-      const { items, iterations } = this.flow().maps.get(state)!;
+      const input = this.flow().maps.get(state)!;
+      const { iterations } = input;
       const cap = quotaById(concurrencyQuotaId(state)).value;
       const isSet = state.raw.MaxConcurrency !== undefined || state.raw.MaxConcurrencyPath !== undefined;
       const sure = isSet ? this.number(state, 'MaxConcurrency') : 0;
@@ -47,8 +48,7 @@ export class Sizes {
       const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
       const [fewest, most] = sure === undefined ? [1, cap] : [concurrency, concurrency];
       return {
-        items,
-        iterations,
+        ...input,
         concurrency,
         width: { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) },
         waves: { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) },
@@ -71,6 +71,11 @@ export class Sizes {
   /** The same, with parameters at their defaults. */
   public likelySeconds(state: State): number | undefined {
     return this.seconds(state) ?? (state.type === 'Wait' ? this.references.assumedNumber(state.raw.Seconds) : undefined);
+  }
+
+  /** The number at a path when a loop is entered. */
+  public atEntry(loop: Component, path: string, jsonata: boolean): number | undefined {
+    return this.flow().atEntry(loop, path, jsonata);
   }
 
   public number(state: State, field: string, settings: JsonObject = state.raw): number | undefined {

@@ -30,8 +30,11 @@ function attemptSeconds(state: State, seconds: Measure, workflow: Workflow): Amo
   if (state.type === 'Parallel') return combine(state.bodies.map((body) => seconds.of(body)), Math.max);
   if (state.type === 'Map') {
     const body = seconds.of(state.bodies[0]);
+    const { waves, endsShort } = sizes.fanOut(state);
+    // The body's time is that of a full batch.
+    const fewest = endsShort && waves.min > 1 ? waves.min - 1 : waves.min;
     // A Distributed Map may tolerate children that fail.
-    return repeated(state.distributed && body.min === Infinity ? { ...body, min: 0 } : body, sizes.fanOut(state).waves);
+    return repeated(state.distributed && body.min === Infinity ? { ...body, min: 0 } : body, { ...waves, min: fewest }, likelyWaves(state, workflow));
   }
   const known = sizes.seconds(state);
   if (known !== undefined) return known === 0 ? NOTHING : exactly(known);
@@ -40,11 +43,18 @@ function attemptSeconds(state: State, seconds: Measure, workflow: Workflow): Amo
   const childSeconds = child?.seconds.of(child.root);
   const likely = sizes.likelySeconds(state) ?? childSeconds?.plain ?? 0;
   return {
-    min: childSeconds && childSeconds.min < Infinity ? childSeconds.min : 0,
+    // A child may send its task token back long before it ends.
+    min: childSeconds && childSeconds.min < Infinity && state.task?.pattern !== 'token' ? childSeconds.min : 0,
     plain: likely,
     worst: likely,
     max: Math.max(sizes.number(state, 'TimeoutSeconds') ?? Infinity, likely),
   };
+}
+
+/** The rounds that a Map takes at its known size and likely concurrency. */
+export function likelyWaves(map: State, { sizes }: Workflow): number {
+  const { iterations, concurrency } = sizes.fanOut(map);
+  return Math.ceil(knownCount(iterations) / concurrency);
 }
 
 export function awaitsChild(state: State): boolean {
@@ -63,7 +73,8 @@ export class TypicalTime {
   constructor(private readonly workflow: Workflow) {}
 
   public of(graph: Graph): number {
-    return getOrCreate(this.graphs, graph, () => longest(graph, { state: (state) => this.ofState(state) }));
+    const state = (one: State) => this.ofState(one);
+    return getOrCreate(this.graphs, graph, () => longest(graph, { state, loop: this.workflow.withLaps(state) }));
   }
 
   public ofState(state: State): number {

@@ -23,10 +23,12 @@ export interface Burst {
 export interface Source extends WideMap {
   /** The calls a second that each of its concurrent iterations makes. */
   readonly slotRate: number;
+  /** Where other branches call beside it: the part of all their calls that it makes. */
+  readonly part?: number;
 }
 
 export interface Traffic {
-  /** On the longest path, with each loop taken once. */
+  /** On the longest path, with each loop taken as often as its counter allows, or else once. */
   readonly calls: number;
   /** Calls a second for as long as its polling loops run. */
   readonly polling: number;
@@ -104,15 +106,20 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
   const ofGraph = (graph: Graph): Traffic => {
     const states = graph.states.map(ofState);
     if (states.every((traffic) => traffic === SILENT)) return SILENT;
-    const polls = graph.components.filter(({ cyclic }) => cyclic).map((component) => workflow.loop(component))
-      .filter(({ seconds }) => seconds > 0)
-      .map(({ lap }): Traffic => ({
-        calls: 0,
-        polling: sumOf(lap, ({ index }) => states[index].calls) / sumOf(lap, (state) => typical.ofState(state)),
-      }));
+    const polls: Traffic[] = [];
+    const counted: Burst[] = [];
+    for (const component of graph.components) {
+      if (!component.cyclic) continue;
+      const { lap, seconds, counter } = workflow.loop(component);
+      const lapCalls = sumOf(lap, ({ index }) => states[index].calls);
+      const lapSeconds = Math.max(sumOf(lap, (state) => typical.ofState(state)), ASSUMED_REQUEST_SECONDS);
+      if (seconds > 0) polls.push({ calls: 0, polling: lapCalls / lapSeconds || 0 });
+      else if (counter?.laps) counted.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
+    }
     const { polling, pollingSource } = maxBy([...states, ...polls], (traffic) => traffic.polling) ?? SILENT;
-    const calls = longest(graph, { state: ({ index }) => states[index].calls });
-    return { calls, polling, pollingSource, burst: hardest(states.map(({ burst }) => burst), bucket) };
+    const callsOf = ({ index }: State) => states[index].calls;
+    const calls = longest(graph, { state: callsOf, loop: workflow.withLaps(callsOf) });
+    return { calls, polling, pollingSource, burst: hardest([...states.map(({ burst }) => burst), ...counted], bucket) };
   };
 
   const ofState = (state: State): Traffic => {
@@ -137,7 +144,7 @@ function inParallel(branches: readonly Traffic[], seconds: number, bucket: Token
   return {
     calls,
     polling: sumOf(branches, (branch) => branch.polling),
-    pollingSource: maxBy(branches, (branch) => branch.polling)?.pollingSource,
+    pollingSource: busiest(branches.map(({ polling, pollingSource }) => [polling, pollingSource])),
     burst: hardest([
       ...bursts,
       simultaneous(bursts),
@@ -151,5 +158,10 @@ function inParallel(branches: readonly Traffic[], seconds: number, bucket: Token
 export function simultaneous(bursts: readonly Burst[]): Burst | undefined {
   const seconds = bursts.reduce((least, burst) => Math.min(least, burst.seconds), Infinity);
   const rateOf = (burst: Burst) => burst.calls / burst.seconds;
-  return bursts.length < 2 ? bursts[0] : { calls: sumOf(bursts, rateOf) * seconds, seconds, source: maxBy(bursts, rateOf)?.source };
+  return bursts.length < 2 ? bursts[0] : { calls: sumOf(bursts, rateOf) * seconds, seconds, source: busiest(bursts.map((burst) => [rateOf(burst), burst.source])) };
+}
+
+function busiest(rates: readonly (readonly [number, Source | undefined])[]): Source | undefined {
+  const [most = 0, source] = maxBy(rates, ([rate]) => rate) ?? [];
+  return source && { ...source, part: (source.part ?? 1) * most / sumOf(rates, ([rate]) => rate) };
 }

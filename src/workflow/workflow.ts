@@ -10,7 +10,7 @@ import { calls } from './task';
 import { secondsOf, TypicalTime } from './time';
 import { bucketsOf, Traffic, trafficOf, TRANSITION_RATE } from './traffic';
 import { Limits } from '../quotas/limits';
-import { getOrCreate } from '../util/collections';
+import { getOrCreate, sumOf, times } from '../util/collections';
 import { asNumber } from '../util/json';
 
 /** What one execution of a sound definition uses, with the child state machines that it starts. */
@@ -73,6 +73,14 @@ export class Workflow {
   }
 
   public loop(component: Component): Loop {
-    return getOrCreate(this.loops, component, () => loopOf(component, this.sizes));
+    return getOrCreate(this.loops, component, () => loopOf(component, this.sizes, this.likelyTimeout));
+  }
+
+  /** Weighs a loop as its states once, and its lap as often as its counter allows. */
+  public withLaps(amountOf: (state: State) => number) {
+    return (component: Component, once: number): number => {
+      const { lap, counter } = this.loop(component);
+      return counter?.laps ? once + times(counter.laps - 1, sumOf(lap, amountOf)) : once;
+    };
   }
 }

@@ -22,11 +22,13 @@ export const athenaActiveQueriesRisk: Rule = {
       const used = sumOf(contributors, (share) => share.used);
       if (used <= demand.limit.low) continue;
 
-      const { resource, occupancy } = contributors[0];
+      const { resource, occupancy, caller, executions } = contributors[0];
       const rest = { ...demand, resource, contributors, used };
       if (occupancy!.detached > 0) {
         const detail = `, since ${quote(occupancy!.task!.name)} does not wait for what it starts`;
         yield demandAtRisk(rest, 'Wait for each query or child execution with .sync, so that MaxConcurrency bounds them.', detail);
+      } else if (executions > caller.together) {
+        yield demandAtRisk(rest, 'Start the state machine less often, or make its queries end sooner.');
       } else {
         yield demandAtRisk(rest, occupancy!.exposed > 0 ? RETRY_ADVICE : 'The retries absorb a short excess, but other callers of Athena are refused meanwhile.');
       }

@@ -1,10 +1,11 @@
 import { Analysis } from '../../engine/analyse';
 import { Limit } from '../../quotas/limits';
 import { formatNumber } from '../../util/format';
+import { narrowed } from '../../workflow/narrowing';
 import { Occupancy } from '../../workflow/occupancy';
 import { THROTTLED } from '../../workflow/queries';
 import { Workflow } from '../../workflow/workflow';
-import { narrowerMaps } from '../demand';
+import { settingsAdvice } from '../demand';
 import { Rule } from '../rule';
 import { athenaGuide } from '../sources';
 import { limitClause } from '../wording';
@@ -50,7 +51,7 @@ export const athenaActiveQueries: Rule = {
         limit,
         observed,
         message: `${subject} ${formatNumber(observed)} ${kind.toUpperCase()} queries at once, with no retry when Athena refuses one; ${limitClause(limit, limit.high)}.`,
-        fix: `${narrowerMaps(occupancy, limit.high / executions) ?? 'Run fewer queries at once.'} ${RETRY_ADVICE}`,
+        fix: `${settingsAdvice(narrowed(occupancy, limit.high / executions)) ?? 'Run fewer queries at once.'} ${RETRY_ADVICE}`,
       };
     }
   },

@@ -3,7 +3,9 @@ import { ExecutionGauge } from '../../budget/sizes';
 import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
+import { likelyRetries } from '../../workflow/retry';
 import { concurrencyQuotaId } from '../../workflow/sizes';
+import { likelyWaves } from '../../workflow/time';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { overLimit } from '../wording';
@@ -15,8 +17,10 @@ export function timeFix({ workflow, execution, limit }: ExecutionGauge, run: 'mi
   const otherwise = execution.express ? `make ${execution.parent ? 'the children' : 'the state machine'} STANDARD` : 'hand over to a new execution';
   let advice = `Shorten ${quote(slowest.name)}${seconds.ofState(slowest).plain < seconds.ofState(slowest)[run] ? ' or its retries' : ''}`;
   if (slowest.type === 'Map') {
-    const room = limit.high - (seconds.of(execution)[run] - seconds.ofState(slowest)[run]);
-    const fits = Math.ceil(sizes.fanOut(slowest).iterations.max / Math.floor(room / seconds.of(slowest.bodies[0])[run]));
+    const wave = seconds.of(slowest.bodies[0])[run] * (run === 'worst' ? 1 + likelyRetries(slowest.retriers) : 1);
+    const { iterations, waves } = sizes.fanOut(slowest);
+    const room = limit.high - seconds.of(execution)[run] + wave * (run === 'min' ? waves.min : likelyWaves(slowest, workflow));
+    const fits = Math.ceil(iterations.max / Math.floor(room / wave));
     if (fits > sizes.fanOut(slowest).concurrency && fits <= quotaById(concurrencyQuotaId(slowest)).value) {
       advice = `Raise MaxConcurrency to ${formatNumber(fits)} on ${quote(slowest.name)}`;
     }

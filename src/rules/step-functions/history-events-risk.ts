@@ -33,10 +33,10 @@ function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge): 
   const timeout = workflow.likelyTimeout;
   if (!soonest || soonest.seconds >= (timeout ?? LONG_ENOUGH)) return undefined;
 
-  const { loop, seconds } = soonest;
+  const { loop, seconds, room, eventsPerLap, several } = soonest;
   const goal = timeout ?? (seconds < DAY ? DAY : LONG_ENOUGH);
-  const wait = workflow.sizes.likelySeconds(loop.wait!)! + loop.seconds * (goal / seconds - 1);
-  const longerWait = `wait ${formatNumber(Math.ceil(wait))} s or more to last ${goal === DAY ? 'a day' : formatSeconds(goal)}`;
+  const wait = workflow.sizes.likelySeconds(loop.wait!)! + goal * eventsPerLap / room - loop.seconds;
+  const longerWait = `wait ${formatNumber(Math.ceil(wait))} s or more${several ? ' in each loop' : ''} to last ${goal === DAY ? 'a day' : formatSeconds(goal)}`;
   return {
     resource,
     state: loop.wait!.name,

@@ -1,7 +1,7 @@
 import { isOver } from '../../budget/gauge';
 import { ExecutionGauge } from '../../budget/sizes';
 import { maxBy } from '../../util/collections';
-import { formatNumber, quote } from '../../util/format';
+import { formatNumber, plural, quote } from '../../util/format';
 import { historyCeilings } from '../../workflow/ceilings';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
@@ -11,10 +11,21 @@ export const HISTORY = 'sfn.history-events';
 
 /** The Inline Map that fills most of the history, and what to do about it. */
 export function historyFix({ workflow, execution, limit }: ExecutionGauge): { state?: string; fix: string } {
-  const map = maxBy(historyCeilings(workflow, execution, limit.high).maps, ({ events }) => events);
-  if (!map || map.events < limit.high / 100) return { state: execution.parent?.name, fix: 'Move parts of the work into child executions, which have a history of their own.' };
-  const holds = map.items > 0 ? `holds ${formatNumber(map.items)} items when nothing is retried` : 'is too large even for one item';
-  return { state: map.state.name, fix: `${quote(map.state.name)} ${holds}. Make it a Distributed Map, whose children have a history of their own, or batch the items.` };
+  const ceilings = (run: 'plain' | 'worst') => historyCeilings(workflow, execution, limit.high, run);
+  const [plain, worst] = [ceilings('plain'), ceilings('worst')];
+  const retried = maxBy(worst.maps, ({ events }) => events);
+  if (!retried || retried.events < limit.high / 100) {
+    const counted = plain.loops.find(({ loop, laps }) => laps > 0 && laps < (loop.counter?.laps ?? 0));
+    const children = 'parts of the work into child executions, which have a history of their own.';
+    if (!counted) return { state: execution.parent?.name, fix: `Move ${children}` };
+    const { name } = counted.loop.lap[0];
+    return { state: name, fix: `End the loop at ${quote(name)} after ${plural(counted.laps, 'lap')}, or move ${children}` };
+  }
+  const { state } = retried;
+  const { items } = plain.maps.find((map) => map.state === state) ?? retried;
+  const withRetries = retried.items < items ? ` when nothing is retried, and ${formatNumber(retried.items)} with its retries and catchers` : '';
+  const holds = items > 0 ? `holds ${plural(items, 'item')}${withRetries}` : 'does not fit even with one item';
+  return { state: state.name, fix: `${quote(state.name)} ${holds}. Make it a Distributed Map, whose children have a history of their own, or batch the items.` };
 }
 
 export const historyEvents: Rule = {

@@ -2,7 +2,7 @@ import { literalBytes } from './payload-size';
 import { KIB } from '../../quotas/define';
 import { formatNumber } from '../../util/format';
 import { Json, valuesIn, isObject } from '../../util/json';
-import { bytesPerItem, keepsResults } from '../../workflow/ceilings';
+import { bytesPerItem, keepsResults, resultCount } from '../../workflow/ceilings';
 import { Graph, State } from '../../workflow/graph';
 import { jsonataOf } from '../../workflow/task';
 import { Rule } from '../rule';
@@ -25,7 +25,7 @@ export const payloadSizeRisk: Rule = {
       for (const state of workflow.definition.states) {
         if (state.type !== 'Map' || !keepsResults(state)) continue;
         const limit = analysis.limit(resource, 'sfn.payload-bytes');
-        const { max } = workflow.sizes.fanOut(state).iterations;
+        const max = resultCount(workflow, state);
         const room = bytesPerItem(workflow, state);
         const returned = returnedBytes(state.bodies[0]);
         const fix = `${state.distributed ? 'Add a ResultWriter, or discard' : 'Discard'} the results with ${state.jsonata ? 'an Output that leaves them out' : 'ResultPath: null'}, and let each iteration return as little as it can.`;
