@@ -1,0 +1,32 @@
+import io.github.cdkquotaguard.*;
+import java.util.List;
+import java.util.Map;
+import software.amazon.awscdk.App;
+import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.Stage;
+import software.amazon.awscdk.services.stepfunctions.CfnActivity;
+import software.amazon.awscdk.services.stepfunctions.DefinitionBody;
+
+public class Main {
+    public static void main(String[] args) {
+        var app = App.Builder.create().outdir("cdk.out").build();
+        var stack = new Stack(new Stage(app, "Prod"), "Data");
+        QuotaGuard.apply(app, QuotaGuardOptions.builder()
+            .quotas(List.of(QuotaOverride.builder().id("athena.active-dml-queries").value(100).build()))
+            .build());
+        QuotaAlarms.apply(app);
+
+        var workGroup = new GuardedWorkGroup(stack, "Analysts");
+        var each = software.amazon.awscdk.services.stepfunctions.Map.Builder.create(stack, "EachDay").maxConcurrency(10).build()
+            .itemProcessor(AthenaQuery.Builder.create(stack, "Load").workGroup(workGroup).queryString("SELECT 1").build());
+        GuardedStateMachine.Builder.create(stack, "Backfill")
+            .definitionBody(DefinitionBody.fromChainable(each))
+            .workload(Workload.builder().items(Map.of("EachDay", 365)).build())
+            .build()
+            .addAlias("live");
+        new QuotaDashboard(stack, "Quotas");
+        CfnActivity.Builder.create(stack, "Review").name(args[0].equals("bad") ? "needs review" : "review").build();
+
+        app.synth();
+    }
+}
