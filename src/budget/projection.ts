@@ -16,16 +16,21 @@ export interface Projection {
   readonly unread: readonly string[];
 }
 
+/** A projection that only deployment turns on or off is taken as on. */
 export function projectionOf(parameters: JsonObject, now: number): Projection | undefined {
-  if (asBoolean(parameters['projection.enabled']) !== true) return undefined;
+  const enabled = asText(parameters['projection.enabled'])?.trim() ?? '';
+  if (isKnown(enabled) && asBoolean(enabled) !== true) return undefined;
   const columns = new Map<string, number>();
   const unread: string[] = [];
   for (const key of Object.keys(parameters)) {
     const column = /^projection\.(.+)\.type$/.exec(key)?.[1];
     if (column === undefined) continue;
-    const count = valuesOf((setting) => asText(parameters[`projection.${column}.${setting}`]), now);
-    if (count >= 1) columns.set(column, count);
-    else unread.push(column);
+    const setting = (name: string) => asText(parameters[`projection.${column}.${name}`]);
+    const count = valuesOf(setting, now);
+    const isCounted = count >= 1 && count < Infinity;
+    if (isCounted) columns.set(column, count);
+    // A reference among the values of an enum may stand for any number of them.
+    if (!isCounted || !isKnown(setting('values') ?? '')) unread.push(column);
   }
   return { partitions: [...columns.values()].reduce((product, count) => product * count, 1), columns, unread };
 }
@@ -33,7 +38,8 @@ export function projectionOf(parameters: JsonObject, now: number): Projection | 
 /** `NaN` where it cannot be told. */
 function valuesOf(setting: (name: string) => string | undefined, now: number): number {
   const [from = '', to = '', ...extra] = (setting('range') ?? '').split(',').map((bound) => bound.trim());
-  const interval = extra.length === 0 ? asNumber(setting('interval') ?? 1) || NaN : NaN;
+  const step = asNumber(setting('interval') ?? 1) ?? NaN;
+  const interval = extra.length === 0 && step >= 1 ? step : NaN;
   switch (setting('type')?.trim().toLowerCase()) {
     // Each query names the one value that it reads.
     case 'injected': return 1;
@@ -41,7 +47,8 @@ function valuesOf(setting: (name: string) => string | undefined, now: number): n
     case 'integer': return Math.floor(((asNumber(to) ?? NaN) - (asNumber(from) ?? NaN)) / interval) + 1;
     case 'date': {
       const format = setting('format') ?? '';
-      const unit = unitOf(setting('interval.unit') ?? (format.replace(/'[^']*'/g, '').includes('d') ? 'DAY' : format.includes('M') ? 'MONTH' : 'YEAR'));
+      const letters = format.replace(/'[^']*'/g, '');
+      const unit = unitOf(setting('interval.unit') ?? (letters.includes('d') ? 'DAY' : letters.includes('M') ? 'MONTH' : 'YEAR'));
       return Math.floor(distance(instantOf(from, format, now), instantOf(to, format, now), unit) / interval) + 1;
     }
     default: return NaN;
@@ -84,5 +91,7 @@ function parseDate(text: string, format: string): number {
     position += digits.length;
   }
   const [year, month, ...rest] = fields;
-  return position === text.length ? Date.UTC(year, month - 1, ...rest) : NaN;
+  if (position !== text.length || month < 1 || month > 12) return NaN;
+  // `Date.UTC` would take a year below 100 for one of the 1900s.
+  return new Date(Date.UTC(2000, month - 1, ...rest)).setUTCFullYear(year);
 }

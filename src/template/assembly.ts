@@ -1,10 +1,10 @@
 import * as path from 'node:path';
 import { MAX_STACK_NESTING } from './bounds';
-import { jsonDocument } from './document';
+import { Document, jsonDocument } from './document';
 import { StackSource, TemplateSource } from './source';
 import { StackMetadata } from './stack-metadata';
-import { lazy } from '../util/collections';
-import { isFile, readJson, readText } from '../util/files';
+import { getOrCreate, lazy } from '../util/collections';
+import { isFile, MAX_MANIFEST_BYTES, parseJson, readJson, readText } from '../util/files';
 import { InputError } from '../util/input-error';
 import { asList, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
 
@@ -20,16 +20,16 @@ export interface Assembly {
 /** Reads the cloud assembly in `directory`, if it holds one. */
 export function readAssembly(directory: string): Assembly | undefined {
   const file = path.join(directory, 'manifest.json');
-  const text = isFile(file) ? readText(file) : '';
+  const text = isFile(file) ? readText(file, MAX_MANIFEST_BYTES) : undefined;
   // Web apps and other tools write a manifest.json too.
-  if (!isFile(path.join(directory, 'cdk.out')) && !/"(aws:cloudformation:stack|cdk:cloud-assembly)"/.test(text)) return undefined;
-  const assembly: Assembly = { directory, stacks: [], metadata: [], artifacts: artifactsOf(file) };
+  if (!isFile(path.join(directory, 'cdk.out')) && !/"(aws:cloudformation:stack|cdk:cloud-assembly)"/.test(text ?? '')) return undefined;
+  const assembly: Assembly = { directory, stacks: [], metadata: [], artifacts: artifactsOf(file, text) };
   addStage(assembly, directory, assembly.artifacts, '', new Set());
   return assembly;
 }
 
-function artifactsOf(manifestFile: string): JsonObject {
-  const artifacts = at(readJson(manifestFile), 'artifacts');
+function artifactsOf(manifestFile: string, text = readText(manifestFile, MAX_MANIFEST_BYTES)): JsonObject {
+  const artifacts = at(parseJson(text, manifestFile), 'artifacts');
   if (!isObject(artifacts)) throw new InputError(`${manifestFile}: not the manifest of a cloud assembly; run cdk synth again`);
   return artifacts;
 }
@@ -67,8 +67,9 @@ function addStage(assembly: Assembly, directory: string, artifacts: JsonObject, 
 
 function templateIn(
   file: string, name: string, nestedPath: string | undefined, metadata: StackMetadata, assets: () => Map<string, string>,
+  documents = new Map<string, Document>(),
 ): TemplateSource {
-  const { json, lineOf } = jsonDocument(readText(file), file);
+  const { json, lineOf } = getOrCreate(documents, file, () => jsonDocument(readText(file), file));
   if (!isObject(json)) throw new InputError(`${file}: not a CloudFormation template`);
   const constructPaths = { get: (logicalId: string) => metadata.constructPath(nestedPath, logicalId) };
   const assetAt = (location: string) => {
@@ -86,7 +87,7 @@ function templateIn(
       const nestedFile = assetAt(url);
       if (nestedFile === undefined) return undefined;
       const innerPath = StackMetadata.nestedStackOf(constructPaths.get(logicalId) ?? '') ?? `${name}/${logicalId}`;
-      return templateIn(nestedFile, innerPath, innerPath, metadata, assets);
+      return templateIn(nestedFile, innerPath, innerPath, metadata, assets, documents);
     },
   };
 }

@@ -3,13 +3,12 @@ import { InputError } from '../util/input-error';
 
 /** Levels of lists, objects, functions and the references followed from them. */
 export const MAX_NESTING = 400;
-/** Characters that all functions of one run may produce together. */
-export const MAX_PRODUCED_CHARACTERS = 256 * 1024 * 1024;
-/** Values that all `Fn::ForEach` loops of one run may produce together. */
-export const MAX_LOOP_VALUES = 1_000_000;
+/** What one run may read from properties and definitions, with every copy that a function, a loop or a nested stack makes. */
+export const MAX_CHARACTERS = 128_000_000;
+export const MAX_VALUES = 4_000_000;
 export const MAX_STACKS = 10_000;
 export const MAX_STACK_NESTING = 25;
-export const MAX_RESOURCES = 500_000;
+export const MAX_RESOURCES = 200_000;
 
 export function tooDeep(file: string): InputError {
   return new InputError(`${file}: nested more than ${MAX_NESTING} levels deep, counting the references that it follows`);
@@ -29,8 +28,8 @@ export class Allowance {
 
 /** The allowances of one run. */
 export class Bounds {
-  public readonly characters = new Allowance(MAX_PRODUCED_CHARACTERS, 'characters produced by functions');
-  public readonly loopValues = new Allowance(MAX_LOOP_VALUES, 'values produced by Fn::ForEach');
+  public readonly characters = new Allowance(MAX_CHARACTERS, 'characters in one run, counting what functions and nested stacks repeat');
+  public readonly values = new Allowance(MAX_VALUES, 'values in one run, counting what functions and nested stacks repeat');
   public readonly stacks = new Allowance(MAX_STACKS, 'stacks');
   public readonly resources = new Allowance(MAX_RESOURCES, 'resources');
   private depth = 0;

@@ -1,4 +1,4 @@
-import { getOrCreate, sumOf } from '../util/collections';
+import { getOrCreate, groupBy, sumOf } from '../util/collections';
 
 /** A decided condition, or a formula over comparisons that only deployment decides. */
 export type Condition = boolean | Comparison | Formula;
@@ -12,7 +12,8 @@ interface Comparison {
 interface Formula {
   readonly operator: 'and' | 'not';
   readonly operands: readonly Condition[];
-  readonly depth: number;
+  /** Its comparisons and operators, written out. */
+  readonly size: number;
 }
 
 export interface Range {
@@ -20,22 +21,22 @@ export interface Range {
   readonly max: number;
 }
 
-/** Past this much work, a count is taken as anything from its certain part to its total. */
-const MAX_EVALUATIONS = 100_000;
+/** Past this much work, the count of conditions that hang together is taken as anything from none to all. */
+const MAX_EVALUATIONS = 20_000;
 
-export function depthOf(condition: Condition): number {
-  return typeof condition === 'object' && 'depth' in condition ? condition.depth : 0;
+export function sizeOf(condition: Condition): number {
+  return typeof condition === 'object' && 'size' in condition ? condition.size : 1;
 }
 
 export function not(condition: Condition): Condition {
-  return typeof condition === 'boolean' ? !condition : { operator: 'not', operands: [condition], depth: depthOf(condition) + 1 };
+  return typeof condition === 'boolean' ? !condition : { operator: 'not', operands: [condition], size: sizeOf(condition) + 1 };
 }
 
 export function allOf(conditions: readonly Condition[]): Condition {
   if (conditions.includes(false)) return false;
   const operands = conditions.filter((condition) => condition !== true);
   if (operands.length <= 1) return operands[0] ?? true;
-  return { operator: 'and', operands, depth: operands.reduce((deepest, operand) => Math.max(deepest, depthOf(operand)), 0) + 1 };
+  return { operator: 'and', operands, size: sumOf(operands, sizeOf) + 1 };
 }
 
 export function anyOf(conditions: readonly Condition[]): Condition {
@@ -50,41 +51,67 @@ export function implies(premise: Condition, consequence: Condition): boolean {
 /** The fewest and the most of `conditions` that can hold at once. */
 export function countHolding(conditions: readonly Condition[]): Range {
   const certain = sumOf(conditions, (condition) => (condition === true ? 1 : 0));
-  const open = conditions.filter((condition) => typeof condition !== 'boolean');
-  if (open.length === 0) return { min: certain, max: certain };
+  if (certain === conditions.length) return { min: certain, max: certain };
 
-  const { literals, size } = comparisonsIn(open);
-  let scenarios = [new Map<string, string | undefined>()];
-  for (const [subject, values] of literals) {
-    if (scenarios.length * (values.size + 1) * size > MAX_EVALUATIONS) return { min: certain, max: certain + open.length };
-    scenarios = scenarios.flatMap((scenario) => [...values, undefined].map((value) => new Map(scenario).set(subject, value)));
-  }
-  const counts = scenarios.map((scenario) => {
-    const results = new Map<Condition, boolean>();
-    return certain + sumOf(open, (condition) => (holds(condition, scenario, results) ? 1 : 0));
-  });
-  return { min: counts.reduce((a, b) => Math.min(a, b)), max: counts.reduce((a, b) => Math.max(a, b)) };
+  const open = [...groupBy(conditions, (condition) => (typeof condition === 'boolean' ? undefined : condition))]
+    .map(([condition, same]): Counted => ({ condition, times: same.length, comparisons: comparisonsIn(condition) }));
+  const ranges = independentGroups(open).map(rangeOf);
+  return { min: certain + sumOf(ranges, ({ min }) => min), max: certain + sumOf(ranges, ({ max }) => max) };
 }
 
-function comparisonsIn(conditions: readonly Condition[]): { literals: Map<string, Set<string>>; size: number } {
-  const literals = new Map<string, Set<string>>();
-  const seen = new Set(conditions);
-  let size = conditions.length;
-  for (const condition of seen) {
-    if (typeof condition === 'boolean') continue;
-    if ('subject' in condition) {
-      getOrCreate(literals, condition.subject, () => new Set()).add(condition.literal);
-    } else {
-      condition.operands.forEach((operand) => seen.add(operand));
-      size += condition.operands.length;
+interface Counted {
+  readonly condition: Condition;
+  readonly times: number;
+  readonly comparisons: readonly Comparison[];
+}
+
+function comparisonsIn(condition: Condition, found: Comparison[] = []): Comparison[] {
+  if (typeof condition === 'boolean') return found;
+  if ('subject' in condition) found.push(condition);
+  else condition.operands.forEach((operand) => comparisonsIn(operand, found));
+  return found;
+}
+
+/** Groups that compare no subject in common, and so can be counted apart. */
+function independentGroups(open: readonly Counted[]): Counted[][] {
+  const bySubject = new Map<string, Counted[]>();
+  for (const one of open) one.comparisons.forEach(({ subject }) => getOrCreate(bySubject, subject, () => []).push(one));
+  const grouped = new Set<Counted>();
+  return open.flatMap((first) => {
+    if (grouped.has(first)) return [];
+    const group = new Set([first]);
+    for (const member of group) {
+      grouped.add(member);
+      for (const { subject } of member.comparisons) {
+        bySubject.get(subject)?.forEach((other) => group.add(other));
+        bySubject.delete(subject);
+      }
     }
-  }
-  return { literals, size };
+    return [[...group]];
+  });
 }
 
-function holds(condition: Condition, scenario: Map<string, string | undefined>, results: Map<Condition, boolean>): boolean {
+/** Tries each subject with each literal that it is compared to, and with some other value. */
+function rangeOf(group: readonly Counted[]): Range {
+  const subjects = [...groupBy(group.flatMap(({ comparisons }) => comparisons), ({ subject }) => subject)]
+    .map(([subject, comparisons]) => ({ subject, values: [...new Set(comparisons.map(({ literal }) => literal)), undefined] }));
+  const scenarios = subjects.reduce((product, { values }) => product * values.length, 1);
+  if (scenarios * sumOf(group, ({ condition }) => sizeOf(condition)) > MAX_EVALUATIONS) return { min: 0, max: sumOf(group, ({ times }) => times) };
+
+  const scenario = new Map<string, string | undefined>();
+  const counts = Array.from({ length: scenarios }, (_, index) => {
+    let rest = index;
+    for (const { subject, values } of subjects) {
+      scenario.set(subject, values[rest % values.length]);
+      rest = Math.floor(rest / values.length);
+    }
+    return sumOf(group, ({ condition, times }) => (holds(condition, scenario) ? times : 0));
+  });
+  return { min: Math.min(...counts), max: Math.max(...counts) };
+}
+
+function holds(condition: Condition, scenario: Map<string, string | undefined>): boolean {
   if (typeof condition === 'boolean') return condition;
   if ('subject' in condition) return scenario.get(condition.subject) === condition.literal;
-  return getOrCreate(results, condition, () =>
-    condition.operands.every((operand) => holds(operand, scenario, results)) === (condition.operator === 'and'));
+  return condition.operands.every((operand) => holds(operand, scenario)) === (condition.operator === 'and');
 }

@@ -1,10 +1,9 @@
 import { MAX_NESTING, tooDeep } from './bounds';
-import { JSON_STRING_PATTERN, parseDocument } from './document';
+import { JSON_STRING_PATTERN, yamlDocument } from './document';
 import { isKnown, isReference, knownBytes } from './references';
 import { Resource } from './resource';
-import { readText } from '../util/files';
-import { InputError } from '../util/input-error';
-import { asText, at, isObject, Json } from '../util/json';
+import { InvalidSyntax, jsonFault, readText } from '../util/files';
+import { asText, at, isObject, Json, stringsIn } from '../util/json';
 
 /** A state machine's definition, as far as the template gives it. */
 export interface DefinitionSource {
@@ -20,79 +19,95 @@ const STRING_OR_PLACEHOLDER = new RegExp(`${JSON_STRING_PATTERN}|${PLACEHOLDER.s
 /** Outside a string, references and the digits around them make one value. */
 const STRING_OR_BARE_VALUE = new RegExp(`${JSON_STRING_PATTERN}|[\\w.+\\-\uFDD0\uFDD1]+`, 'g');
 const STRING_OR_SPACE = new RegExp(`(${JSON_STRING_PATTERN})|\\s+`, 'g');
-const JSON_STRING_CONTENT = /^[^"\\\p{Cc}]*(?:\\["\\/bfnrtu][^"\\\p{Cc}]*)*$/u;
+const NEEDS_ESCAPING = /["\\\p{Cc}]/u;
+const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g;
 
 /** Reads the definition in whichever way the resource gives it. Where it cannot, it is listed as unchecked. */
 export function readDefinition(machine: Resource): DefinitionSource | undefined {
   const object = machine.get('Definition');
   const text = isObject(object) ? JSON.stringify(object) : asText(machine.get('DefinitionString') ?? object);
-  if (text !== undefined) return isReference(text) ? unchecked(machine, 'which is known only at deployment') : parse(substitute(text, machine), machine);
+  if (isReference(text)) return unchecked(machine, 'which is known only at deployment');
+  if (text !== undefined) return parse(substitute(text, machine), machine);
 
   const location = machine.get('DefinitionS3Location');
   if (location === undefined) return unchecked(machine, 'which the resource does not give');
-  const key = asText(at(location, 'Key') ?? location) ?? '';
-  const file = machine.stack.source.definitionFile?.(machine.logicalId, key);
+  const url = asText(location) ?? `s3://${asText(at(location, 'Bucket'))}/${asText(at(location, 'Key'))}`;
+  const file = machine.stack.source.definitionFile?.(machine.logicalId, url);
   if (file !== undefined) return readFile(file, machine);
-  return unchecked(machine, isObject(location) || key.startsWith('s3://') ? 'which is in S3' : `whose file ${key} was not found`);
+  if (isReference(url)) return unchecked(machine, 'whose place is known only at deployment');
+  return unchecked(machine, url.startsWith('s3://') ? 'which is in S3' : `whose file ${url} was not found`);
 }
 
+/** CloudFormation reads a file as JSON and, failing that, as YAML, whatever its name. */
 function readFile(file: string, machine: Resource): DefinitionSource | undefined {
-  const text = readText(file);
-  if (/^\s*\{/.test(text) && !/\.ya?ml$/i.test(file)) {
-    const source = parse(substitute(text, machine), machine);
-    // Whether a file's layout counts toward the size is not documented.
-    return source?.json === undefined ? source : { ...source, bytes: knownBytes(text.replace(STRING_OR_SPACE, '$1')) };
-  }
-  let yaml: Json;
+  const text = machine.stack.counted(readText(file));
+  // Whether a file's layout counts toward the size is not documented.
+  const asJson = /^\s*\{\s*"/.test(text) ? parse(substitute(text, machine), machine, (json) => json.replace(STRING_OR_SPACE, '$1')) : undefined;
+  if (asJson && asJson.syntaxError === undefined) return asJson;
   try {
-    yaml = parseDocument(text, file).json;
+    return parse(substitute(machine.stack.counted(JSON.stringify(yamlDocument(text, file).json)), machine), machine);
   } catch (error) {
-    // Placeholders may make valid what is not yet.
-    if (error instanceof InputError && error.message.includes('not valid')) return unchecked(machine, `which cannot be read: ${error.message}`);
-    throw error;
+    if (!(error instanceof InvalidSyntax)) throw error;
+    // CloudFormation's YAML parser may take what ours does not.
+    return asJson ?? unchecked(machine, `which cannot be read: ${error.message}`);
   }
-  return parse(substitute(JSON.stringify(yaml), machine), machine);
 }
 
 /** Applies `DefinitionSubstitutions`. A placeholder with no value is unknown. */
 function substitute(text: string, machine: Resource): string {
   if (!text.includes('${')) return text;
   const { stack } = machine;
+  const substitutions = machine.get('DefinitionSubstitutions');
   const valueOf = (name: string) => {
-    const value = asText(machine.get('DefinitionSubstitutions', name))
-      ?? stack.references.keyed(`${stack.id}:${machine.logicalId}:\${${name}}`, () => ({ label: name }));
-    stack.bounds.characters.spend(value.length, stack.source.file);
-    return value;
+    stack.countValues(1);
+    return stack.counted(asText(machine.below(substitutions, name))
+      ?? stack.references.keyed(`${stack.id}:${machine.logicalId}:\${${name}}`, () => ({ label: name })));
   };
+  // CloudFormation puts a value in as it is, so that one may close a string and open the next.
+  const asItIs = text.replace(PLACEHOLDER, (_, name: string) => valueOf(name));
+  if (!stringsIn(substitutions).some((value) => NEEDS_ESCAPING.test(value)) || tryJson(quoteReferences(asItIs)) !== undefined) return asItIs;
+
+  // Where that gives no JSON, whether the deployment fails is not documented, so the values are read as the text that was meant.
   const inString = (_: string, name: string) => {
     const value = valueOf(name);
-    return JSON_STRING_CONTENT.test(value) ? value : JSON.stringify(value).slice(1, -1);
+    return NEEDS_ESCAPING.test(value.replace(JSON_ESCAPE, '')) ? JSON.stringify(value).slice(1, -1) : value;
   };
   return text.replace(STRING_OR_PLACEHOLDER, (match, name?: string) => (name === undefined ? match.replace(PLACEHOLDER, inString) : valueOf(name)));
 }
 
-function parse(text: string, machine: Resource): DefinitionSource | undefined {
-  const bytes = knownBytes(text);
-  let json: Json;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    const quoted = text.replace(STRING_OR_BARE_VALUE, (match) => (match[0] === '"' || isKnown(match) ? match : `"${match}"`));
-    // References inside strings cannot mend the syntax around them.
-    if (quoted === text) return { bytes, syntaxError: (error as Error).message };
-    try {
-      json = JSON.parse(quoted);
-    } catch {
-      unchecked(machine, 'which is not valid JSON unless its references make it so');
-      return { bytes };
-    }
+function parse(text: string, machine: Resource, sized = (all: string) => all): DefinitionSource {
+  const bytes = knownBytes(sized(text));
+  const json = tryJson(text) ?? tryJson(quoteReferences(text));
+  if (json !== undefined) {
+    countValues(json, machine, 1);
+    return { json, bytes };
   }
-  if (isDeeperThan(MAX_NESTING, json)) throw tooDeep(`${machine.stack.source.file}: the definition of ${machine.logicalId}`);
-  return { json, bytes };
+  // A reference inside a string does not mend the syntax around it, but the branch of an `Fn::If` may.
+  if (quoteReferences(text) === text && !machine.stack.references.within(text).some(({ hides }) => hides)) {
+    return { bytes, syntaxError: jsonFault(text).reason };
+  }
+  unchecked(machine, 'which is not valid JSON unless its references make it so');
+  return { bytes };
 }
 
-function isDeeperThan(levels: number, value: Json | undefined): boolean {
-  return typeof value === 'object' && value !== null && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+function tryJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function quoteReferences(text: string): string {
+  return isKnown(text) ? text : text.replace(STRING_OR_BARE_VALUE, (match) => (match[0] === '"' || isKnown(match) ? match : `"${match}"`));
+}
+
+function countValues(value: Json | undefined, machine: Resource, depth: number): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > MAX_NESTING) throw tooDeep(`${machine.stack.source.file}: the definition of ${machine.logicalId}`);
+  const values = Object.values(value);
+  machine.stack.countValues(values.length);
+  for (const inner of values) countValues(inner, machine, depth + 1);
 }
 
 function unchecked(machine: Resource, why: string): undefined {

@@ -7,6 +7,7 @@ import { StackSource, TemplateSource } from './source';
 import { Stack } from './stack';
 import { TYPES } from './types';
 import { getOrCreate, groupBy } from '../util/collections';
+import { listSome } from '../util/format';
 import { InputError } from '../util/input-error';
 import { asText, at, Json } from '../util/json';
 
@@ -43,8 +44,16 @@ export class Deployment {
     return this.resources.filter(({ raw }) => raw.Metadata !== undefined && at(raw.Metadata, 'QuotaGuard') !== undefined);
   }
 
+  /** What the checks so far have left out. */
   public get gaps(): Gap[] {
-    return [...this.gapsByKey.values()];
+    const gaps = [...this.gapsByKey.values()];
+    if (!this.references.anyHides) return gaps;
+    const listed = new Set(gaps.map(({ stack, logicalId = '' }) => stack.resources.get(logicalId)));
+    return gaps.concat(this.resources.flatMap((resource) => {
+      const hidden = listed.has(resource) ? [] : resource.hiddenProperties;
+      const what = `the part of ${listSome(hidden)} that depends on a condition, a loop or a macro`;
+      return hidden.length === 0 ? [] : { stack: resource.stack, logicalId: resource.logicalId, what };
+    }));
   }
 
   public ofType(...types: string[]): readonly Resource[] {
@@ -79,7 +88,6 @@ export class Deployment {
     const stack = new Stack(this, this.stacks.length, source, root, environment, owner);
     this.stacks.push(stack);
     stack.loadResources();
-    this.bounds.resources.spend(stack.resources.size, source.file);
 
     for (const resource of stack.resources.values()) {
       if (resource.type !== TYPES.nestedStack) continue;

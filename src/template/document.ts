@@ -20,6 +20,10 @@ export function parseDocument(text: string, file: string): Document {
       if (!/\.ya?ml$/i.test(file)) throw error;
     }
   }
+  return yamlDocument(text, file);
+}
+
+export function yamlDocument(text: string, file: string): Document {
   // A cloud assembly holds no YAML, and should not pay for loading the parser.
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   const { parseYaml }: typeof import('./yaml') = require('./yaml');
@@ -44,7 +48,9 @@ function resourceLines(text: string): Map<string, number> {
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     const [whole, string, colon] = token;
     const key = colon && string;
-    if (whole === '{') {depth++;} else if (whole === '}') {depth--;} else if (key && depth === 1) {section = key;} else if (key && depth === 2 && section === '"Resources"') {
+    if (string === undefined) depth += whole === '{' ? 1 : -1;
+    if (key && depth === 1) section = key;
+    if (key && depth === 2 && section === '"Resources"') {
       for (; lineBreak && lineBreak.index < token.index; lineBreak = lineBreaks.exec(text)) line++;
       lines.set(JSON.parse(key), line);
     }

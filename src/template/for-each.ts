@@ -2,16 +2,19 @@ import type { Stack } from './stack';
 import { asList, asText, isObject, Json, JsonObject } from '../util/json';
 
 export const FOR_EACH = 'Fn::ForEach::';
+/** A loop's copy of a value is held until the run ends, and takes several times the memory of one that is only read. */
+const COPY_WEIGHT = 4;
 
 /** The entries that one `Fn::ForEach` makes, or `undefined` if its list is unknown. Nested loops are expanded too. */
 export function expandLoop(loop: Json | undefined, stack: Stack): [string, Json | undefined][] | undefined {
   const [identifier, collection, body] = asList(loop);
   const items = stack.resolve(collection);
   if (typeof identifier !== 'string' || !Array.isArray(items) || !isObject(body)) return undefined;
+  if (items.some((item) => asText(item) === undefined || stack.references.mayBeAbsent(item))) return undefined;
 
   const entries: [string, Json | undefined][] = [];
   for (const item of items) {
-    for (const [key, value] of Object.entries(new Binding(identifier, asText(item) ?? '', stack).inObject(body))) {
+    for (const [key, value] of Object.entries(new Binding(identifier, String(item), stack).inObject(body))) {
       const inner = key.startsWith(FOR_EACH) ? stack.descend(() => expandLoop(value, stack)) : [[key, value] as [string, Json | undefined]];
       if (!inner) return undefined;
       for (const entry of inner) entries.push(entry);
@@ -27,20 +30,21 @@ class Binding {
   public inObject(object: JsonObject): JsonObject {
     return Object.fromEntries(Object.entries(object).map(([key, value]) => {
       if (key !== 'Fn::Sub' && key !== 'Fn::GetAtt' && key !== 'Ref' && key !== 'Condition') return [this.inText(key), this.inValue(value)];
+      this.stack.countValues(COPY_WEIGHT * (1 + asList(value).length));
       const bind = (part: Json | undefined) => (typeof part === 'string' ? this.inText(part) : this.inValue(part) ?? null);
       return [key, Array.isArray(value) ? value.map(bind) : bind(value)];
     }));
   }
 
   private inValue(value: Json | undefined): Json | undefined {
-    this.stack.bounds.loopValues.spend(1, this.stack.source.file);
+    this.stack.countValues(COPY_WEIGHT);
     if (Array.isArray(value)) return this.stack.descend(() => value.map((element) => this.inValue(element) ?? null));
     if (!isObject(value)) return value;
     return value.Ref === this.identifier ? this.item : this.stack.descend(() => this.inObject(value));
   }
 
   private inText(text: string): string {
-    if (!text.includes('{')) return text;
+    if (!this.stack.counted(text).includes('{')) return text;
     const exact = this.stack.join(text.split(`\${${this.identifier}}`), this.item);
     return this.stack.join(exact.split(`&{${this.identifier}}`), this.item.replace(/[^A-Za-z0-9\uFDD0\uFDD1]/g, ''));
   }

@@ -1,3 +1,4 @@
+import { MAX_VALUES } from './bounds';
 import { expandLoop, FOR_EACH } from './for-each';
 import { isKnown, isReference, knownPrefix, Reference } from './references';
 import type { Stack } from './stack';
@@ -6,15 +7,22 @@ import { asList, asNumber, asObject, asText, at, isObject, Json, JsonObject } fr
 type Resolved = Json | undefined;
 type IntrinsicFunction = (argument: Resolved, stack: Stack) => Resolved;
 
-/** A dynamic reference, or a byte that the file's encoding lost. */
-const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|\uFFFD/g;
+/** A dynamic reference, what the CDK writes until it has looked an SSM parameter up, or a character that was lost. */
+const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|dummy-value-for-[\w./:-]*|\uFFFD/g;
 const SUB_VARIABLE = /\$\{([^{}]*)\}/;
+const S3_BUCKET = /^s3:\/\/[^/]+\//;
 
 /** A template's value with its functions applied. `undefined` is `AWS::NoValue`. */
 export function resolveValue(raw: Resolved, stack: Stack): Resolved {
-  if (typeof raw === 'string') return withDynamicReferences(raw, stack);
+  stack.countValues(1);
+  if (typeof raw === 'string') return withDynamicReferences(stack.counted(raw), stack);
   if (typeof raw !== 'object' || raw === null) return raw;
   return stack.descend(() => (Array.isArray(raw) ? resolveList(raw, stack) : resolveObject(raw, stack)));
+}
+
+/** Whether an object is a function, or has a loop or a macro among its keys. */
+export function holdsFunction(raw: Resolved): boolean {
+  return isObject(raw) && Object.keys(raw).some((key) => key.startsWith('Fn::'));
 }
 
 function resolveList(raw: Json[], stack: Stack): Json[] {
@@ -34,27 +42,28 @@ function resolveObject(raw: JsonObject, stack: Stack): Resolved {
   const entries: [string, Resolved][] = [];
   for (const key of keys) {
     const made = key.startsWith(FOR_EACH) ? expandLoop(raw[key], stack) : [[key, raw[key]] as const];
-    if (!made || (key.startsWith('Fn::') && !key.startsWith(FOR_EACH))) return stack.references.fresh({ label: key });
+    if (!made || (key.startsWith('Fn::') && !key.startsWith(FOR_EACH))) {
+      return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
+    }
     for (const [name, item] of made) {
       const value = resolveValue(item, stack);
-      if (value !== undefined) entries.push([name, value]);
+      if (value !== undefined) entries.push([stack.counted(name), value]);
     }
   }
   return Object.fromEntries(entries);
 }
 
 function withDynamicReferences(text: string, stack: Stack): string {
-  if (!text.includes('{{resolve:') && !text.includes('\uFFFD')) return text;
-  return text.replace(UNKNOWN_TEXT, (match) => (match.length === 1
-    ? stack.references.fresh({ label: '?' })
-    : stack.inEnvironment(match, { label: stack.references.show(match.slice(2, -2)) })));
+  return text.replace(UNKNOWN_TEXT, (match) => (match[0] === '{'
+    ? stack.inEnvironment(match, { label: stack.references.show(match.slice(2, -2)) })
+    : stack.references.fresh({ label: '?' })));
 }
 
 /** The result of a function on unknown arguments: equal wherever the stack calls it with the same ones. */
 function unknown(name: string, argument: Resolved, stack: Stack, details?: Partial<Reference>): string {
-  const key = `${stack.id}:${name}:${JSON.stringify(argument)}`;
-  stack.bounds.characters.spend(key.length, stack.source.file);
-  return stack.references.keyed(key, () => ({ label: name, ...details }));
+  const { references } = stack;
+  const key = stack.counted(`${stack.id}:${name}:${JSON.stringify(argument)}`);
+  return references.keyed(key, () => ({ label: name, hides: references.within(key).some(({ hides }) => hides), ...details }));
 }
 
 function textOf(value: Resolved, stack: Stack): string {
@@ -69,17 +78,18 @@ function argumentsOf(raw: Resolved, stack: Stack): Resolved[] {
 function getAtt(raw: Resolved, stack: Stack): Resolved {
   const argument = resolveValue(raw, stack);
   const [logicalId, ...attribute] = typeof argument === 'string' ? argument.split('.') : asList(argument).map(asText);
-  return stack.attribute(logicalId ?? '', attribute.join('.'));
+  return stack.counted(stack.attribute(logicalId ?? '', attribute.join('.')));
 }
 
 function sub(raw: Resolved, stack: Stack): string {
   const [template, rawVariables] = Array.isArray(raw) ? raw : [raw];
   const variables = resolveValue(rawVariables, stack);
-  const text = typeof template === 'string' ? template : textOf(resolveValue(template, stack), stack);
+  const text = typeof template === 'string' ? stack.counted(template) : textOf(resolveValue(template, stack), stack);
   const parts = text.split(SUB_VARIABLE).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part.startsWith('!')) return `\${${part.slice(1)}}`;
-    if (isReference(variables)) return textOf(undefined, stack);
+    stack.countValues(1);
+    if (isReference(variables)) return unknown('Fn::Sub', [variables, part], stack);
     const name = part.trim();
     return textOf(at(variables, name) ?? (name.includes('.') ? getAtt(name, stack) : stack.ref(name)), stack);
   });
@@ -94,7 +104,7 @@ function join(raw: Resolved, stack: Stack): string {
   let sawCertainItem = false;
   for (const item of list) {
     // An item that may be absent takes its delimiter with it.
-    const optional = separator !== '' && stack.references.alternatives(item).some(({ value }) => value === undefined);
+    const optional = separator !== '' && stack.references.mayBeAbsent(item);
     if (!optional && sawCertainItem) parts.push(separator);
     parts.push(optional ? unknown('Fn::If', [separator, item], stack) : textOf(item, stack));
     sawCertainItem ||= !optional;
@@ -105,17 +115,18 @@ function join(raw: Resolved, stack: Stack): string {
 function split(raw: Resolved, stack: Stack): Resolved {
   const [delimiter = '', source = ''] = argumentsOf(raw, stack).map((argument) => textOf(argument, stack));
   if (delimiter === '' || !isKnown(delimiter)) return unknown('Fn::Split', [delimiter, source], stack);
-  stack.bounds.characters.spend(source.length, stack.source.file);
-  const items = knownPrefix(source).split(delimiter);
-  return isKnown(source) ? items : unknown('Fn::Split', [delimiter, source], stack, { head: items.slice(0, -1) });
+  const holdsNoDelimiter = /^[:/,|]+$/.test(delimiter) && stack.references.within(source).every(({ plain }) => plain);
+  const known = holdsNoDelimiter ? source : knownPrefix(source);
+  const items = stack.counted(known.split(delimiter, MAX_VALUES));
+  return known === source ? items : unknown('Fn::Split', [delimiter, source], stack, { head: items.slice(0, -1) });
 }
 
 function select(raw: Resolved, stack: Stack): Resolved {
   const [index = null, list = null] = argumentsOf(raw, stack);
   const items = stack.references.behind(list)?.head ?? asList(list);
-  // An item that may be absent shifts those after it.
   const position = asNumber(index) ?? -1;
-  const shifted = items.slice(0, Math.max(position, 0)).some((item) => stack.references.behind(item)?.choice);
+  // An item that may be absent shifts those after it.
+  const shifted = items.slice(0, Math.max(position + 1, 0)).some((item) => stack.references.mayBeAbsent(item));
   return (shifted ? undefined : items[position]) ?? unknown('Fn::Select', [index, list], stack);
 }
 
@@ -127,7 +138,9 @@ function findInMap(raw: Resolved, stack: Stack): Resolved {
     const assumed = lookUp(keys.map((key) => asText(stack.references.assumed(key)) ?? key));
     return unknown('Fn::FindInMap', keys, stack, { assumed: resolveValue(assumed, stack) });
   }
-  const found = lookUp(keys) ?? at(options, 'DefaultValue');
+  // A macro may add the entry that is missing.
+  const isComplete = () => ![0, 1, 2].some((depth) => lookUp([...keys.slice(0, depth), 'Fn::Transform']));
+  const found = lookUp(keys) ?? (isComplete() ? at(options, 'DefaultValue') : undefined);
   return found === undefined ? unknown('Fn::FindInMap', keys, stack) : resolveValue(found, stack);
 }
 
@@ -136,36 +149,37 @@ function ifFunction(raw: Resolved, stack: Stack): Resolved {
   const condition = stack.conditions.named(resolveValue(name, stack));
   if (typeof condition === 'boolean') return resolveValue(condition ? yes : no, stack);
   const [whenTrue, whenFalse] = [resolveValue(yes, stack), resolveValue(no, stack)];
-  if (whenTrue === whenFalse) return whenTrue;
-  const choice = { condition, whenTrue, whenFalse };
-  return typeof whenTrue === 'string' && typeof whenFalse === 'string'
-    ? unknown('Fn::If', [name, whenTrue, whenFalse], stack, { choice })
-    : stack.references.fresh({ label: 'Fn::If', choice });
+  if (typeof whenTrue !== 'string' || typeof whenFalse !== 'string') return stack.choose({ condition, whenTrue, whenFalse });
+  // Two places in one bucket are in that bucket for certain.
+  const bucket = S3_BUCKET.exec(whenTrue)?.[0] ?? '';
+  const shared = whenFalse.startsWith(bucket) ? bucket : '';
+  const choice = { condition, whenTrue: whenTrue.slice(shared.length), whenFalse: whenFalse.slice(shared.length) };
+  return shared + stack.choose(choice, stack.counted(JSON.stringify([stack.id, name, choice.whenTrue, choice.whenFalse])));
 }
 
 function importValue(raw: Resolved, stack: Stack): Resolved {
   const name = textOf(resolveValue(raw, stack), stack);
-  return stack.deployment.links.exported(stack.environment, name)
+  return stack.counted(stack.deployment.links.exported(stack.environment, name))
     ?? stack.inEnvironment(`import:${name}`, { label: `Fn::ImportValue ${stack.references.show(name)}` });
 }
 
 function getStackOutput(raw: Resolved, stack: Stack): Resolved {
   const argument = resolveValue(raw, stack);
-  return stack.deployment.links.stackOutput(stack, asObject(argument)) ?? unknown('Fn::GetStackOutput', argument, stack);
+  return stack.counted(stack.deployment.links.stackOutput(stack, asObject(argument))) ?? unknown('Fn::GetStackOutput', argument, stack);
 }
 
 function length(raw: Resolved, stack: Stack): Resolved {
   const list = resolveValue(raw, stack);
-  return Array.isArray(list) && !list.some((item) => stack.references.behind(item)?.choice) ? list.length : unknown('Fn::Length', list, stack);
+  return Array.isArray(list) && !list.some((item) => stack.references.mayBeAbsent(item)) ? list.length : unknown('Fn::Length', list, stack);
 }
 
 function toJsonString(raw: Resolved, stack: Stack): Resolved {
   const value = resolveValue(raw, stack);
-  return isObject(value) || Array.isArray(value) ? stack.join([JSON.stringify(value)], '') : unknown('Fn::ToJsonString', value, stack);
+  return isObject(value) || Array.isArray(value) ? stack.counted(JSON.stringify(value)) : unknown('Fn::ToJsonString', value, stack);
 }
 
 const FUNCTIONS = new Map<string, IntrinsicFunction>([
-  ['Ref', (raw, stack) => stack.ref(textOf(resolveValue(raw, stack), stack))],
+  ['Ref', (raw, stack) => stack.counted(stack.ref(textOf(resolveValue(raw, stack), stack)))],
   ['Fn::FindInMap', findInMap],
   ['Fn::GetAtt', getAtt],
   ['Fn::GetStackOutput', getStackOutput],

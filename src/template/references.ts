@@ -5,7 +5,7 @@
 import { allOf, Condition, not } from './conditions';
 import type { Resource } from './resource';
 import { getOrCreate } from '../util/collections';
-import { asNumber, Json } from '../util/json';
+import { asNumber, Json, stringsIn } from '../util/json';
 
 const OPEN = '\uFDD0';
 const REFERENCE_PATTERN = '\uFDD0\\d+\uFDD1';
@@ -22,8 +22,18 @@ export interface Reference {
   readonly assumed?: Json;
   /** The first items of a list whose rest is unknown. */
   readonly head?: Json[];
-  /** An `Fn::If` whose condition is undecided. */
-  readonly choice?: { readonly condition: Condition; readonly whenTrue: Json | undefined; readonly whenFalse: Json | undefined };
+  /** Whether it holds only letters, digits, `.` and `-`, as a Region or a bucket's name does. */
+  readonly plain?: boolean;
+  readonly choice?: Choice;
+  /** Whether it stands for something that is written in the template, but behind a macro, a loop or a condition. */
+  readonly hides?: boolean;
+}
+
+/** An `Fn::If` whose condition is undecided. */
+export interface Choice {
+  readonly condition: Condition;
+  readonly whenTrue: Json | undefined;
+  readonly whenFalse: Json | undefined;
 }
 
 export interface Alternative {
@@ -54,11 +64,15 @@ export function knownBytes(text: string): number {
 }
 
 export class References {
+  /** Whether any reference hides something. In most runs none does. */
+  public anyHides = false;
   private readonly table: Reference[] = [];
+  private readonly opened = new Set<Reference>();
   private readonly byKey = new Map<string, string>();
 
   /** A reference that equals no other. */
   public fresh(reference: Reference): string {
+    this.anyHides ||= reference.hides === true;
     return `${OPEN}${this.table.push(reference) - 1}\uFDD1`;
   }
 
@@ -70,6 +84,22 @@ export class References {
   /** The reference that makes up the whole of `value`. */
   public behind(value: Json | undefined): Reference | undefined {
     return isReference(value) ? this.table[Number(value.slice(1, -1))] : undefined;
+  }
+
+  /** The references in a text. */
+  public within(text: string): Reference[] {
+    return text.match(REFERENCES)?.flatMap((reference) => this.behind(reference) ?? []) ?? [];
+  }
+
+  /** Whether `value` hides something whose `alternatives` nobody has asked for. */
+  public hidesUnread(value: Json | undefined): boolean {
+    const reached = new Set(stringsIn(value).flatMap((text) => this.within(text)));
+    for (const reference of reached) {
+      if (reference.hides && !this.opened.has(reference)) return true;
+      const { whenTrue = null, whenFalse = null } = reference.choice ?? {};
+      stringsIn([whenTrue, whenFalse]).forEach((text) => this.within(text).forEach((inner) => reached.add(inner)));
+    }
+    return false;
   }
 
   /** Text for a message, with each reference as `${Label}`. */
@@ -88,18 +118,27 @@ export class References {
 
   /** What `value` is under each outcome of the undecided conditions in it. */
   public alternatives(value: Json | undefined, when: Condition = true): Alternative[] {
+    return this.outcomes(value, when, this.opened);
+  }
+
+  /** Whether some outcome of its conditions makes `value` `AWS::NoValue`. */
+  public mayBeAbsent(value: Json | undefined): boolean {
+    return this.behind(value)?.choice !== undefined
+      && this.outcomes(value, true).some((outcome) => outcome.value === undefined || this.behind(outcome.value)?.choice);
+  }
+
+  private outcomes(value: Json | undefined, when: Condition, opened?: Set<Reference>): Alternative[] {
     const found: Alternative[] = [];
     const pending: Alternative[] = [{ value, when }];
     for (let next = pending.pop(); next; next = pending.pop()) {
-      const choice = found.length + pending.length < MAX_ALTERNATIVES ? this.behind(next.value)?.choice : undefined;
-      if (!choice) {
+      const reference = found.length + pending.length < MAX_ALTERNATIVES ? this.behind(next.value) : undefined;
+      if (!reference?.choice) {
         found.push(next);
         continue;
       }
-      pending.push(
-        { value: choice.whenFalse, when: allOf([next.when, not(choice.condition)]) },
-        { value: choice.whenTrue, when: allOf([next.when, choice.condition]) },
-      );
+      const { condition, whenTrue, whenFalse } = reference.choice;
+      opened?.add(reference);
+      pending.push({ value: whenFalse, when: allOf([next.when, not(condition)]) }, { value: whenTrue, when: allOf([next.when, condition]) });
     }
     return found;
   }

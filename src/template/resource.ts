@@ -1,13 +1,16 @@
 import { Condition } from './conditions';
+import { holdsFunction } from './functions';
 import { isReference } from './references';
 import type { Stack } from './stack';
 import { NAME_PROPERTIES } from './types';
-import { asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
+import { asText, at, isObject, Json, JsonObject } from '../util/json';
 
 /** One resource of a stack. Its properties are resolved when they are first read. */
 export class Resource {
   private resolved?: Map<string, Json | undefined>;
   private whole?: { value: Json | undefined };
+  /** What was read, by its path. Kept only once some reference hides something. */
+  private given?: Map<string, Json | undefined>;
 
   constructor(
     public readonly stack: Stack,
@@ -39,7 +42,7 @@ export class Resource {
   /** The name that its author chose, perhaps partly known. */
   public get name(): string | undefined {
     const path = NAME_PROPERTIES.get(this.type);
-    return path && asText(this.get(...path));
+    return path && asText(this.read(...path));
   }
 
   /** Its logical id, after those of the nested stacks around it. */
@@ -49,18 +52,47 @@ export class Resource {
 
   /** A property, or a value below one. A reference on the way stands for everything below it. */
   public get(property: string, ...keys: string[]): Json | undefined {
-    let value = this.property(property);
-    for (const key of keys) {
-      if (isReference(value)) return this.below(value, key);
-      value = at(value, key);
-    }
+    const value = this.read(property, ...keys);
+    if (this.stack.references.anyHides) (this.given ??= new Map()).set([property, ...keys].join('.'), value);
     return value;
+  }
+
+  /** The properties that a check asked for, and could not see all of because of a condition, a loop or a macro. */
+  public get hiddenProperties(): string[] {
+    const given = [...this.given ?? []];
+    // Where a check went on to the values below a property, those alone tell.
+    const innermost = given.filter(([path]) => !given.some(([other]) => other.startsWith(`${path}.`)));
+    return innermost.filter(([, value]) => this.stack.references.hidesUnread(value)).map(([path]) => path);
+  }
+
+  /** What it passes to a parameter of the stack that it deploys. The others may need stacks that are not loaded yet. */
+  public passed(parameter: string): Json | undefined {
+    const written = at(this.raw, 'Properties', 'Parameters');
+    if (at(written, parameter) !== undefined) return this.stack.resolve(at(written, parameter));
+    return written === undefined || holdsFunction(written) ? this.read('Parameters', parameter) : undefined;
   }
 
   /** A key of our own part of the resource's metadata. */
   public setting(key: 'Workload' | 'Acknowledge'): Json | undefined {
     const raw = at(this.raw, 'Metadata', 'QuotaGuard', key);
     return raw === undefined ? undefined : this.stack.resolve(raw);
+  }
+
+  /** The value at a key of one that was read. */
+  public below(value: Json | undefined, key: string): Json | undefined {
+    if (!isReference(value)) return at(value, key) ?? undefined;
+    const { stack } = this;
+    const { choice, hides } = stack.references.behind(value) ?? {};
+    if (!choice) return stack.references.keyed(`${value}.${key}`, () => ({ label: key, hides }));
+    stack.countValues(1);
+    const [whenTrue, whenFalse] = stack.descend(() => [this.below(choice.whenTrue, key), this.below(choice.whenFalse, key)]);
+    return stack.choose({ ...choice, whenTrue, whenFalse }, `${value}.${key}`);
+  }
+
+  private read(property: string, ...keys: string[]): Json | undefined {
+    let value = this.property(property);
+    for (const key of keys) value = this.below(value, key);
+    return value;
   }
 
   private property(name: string): Json | undefined {
@@ -80,12 +112,8 @@ export class Resource {
   private fromComputedProperties(properties: JsonObject, name: string): Json | undefined {
     if (!this.whole) {
       this.whole = { value: undefined };
-      if (Object.keys(properties).some((key) => key.startsWith('Fn::'))) this.whole.value = this.stack.resolve(properties);
+      if (holdsFunction(properties)) this.whole.value = this.stack.resolve(properties);
     }
-    return isReference(this.whole.value) ? this.below(this.whole.value, name) : asObject(this.whole.value)[name];
-  }
-
-  private below(reference: string, key: string): string {
-    return this.stack.references.keyed(`${reference}.${key}`, () => ({ label: key }));
+    return this.below(this.whole.value, name);
   }
 }

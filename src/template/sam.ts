@@ -1,17 +1,18 @@
+import { holdsFunction } from './functions';
 import { TYPES } from './types';
-import { asBoolean, asObject, at, isObject, JsonObject } from '../util/json';
+import { asBoolean, asObject, at, JsonObject } from '../util/json';
 
 /** The resources that the SAM transform makes of one, as far as the engine reads them; `undefined` for any other type. */
 export function expandSam(logicalId: string, raw: JsonObject): [string, JsonObject][] | undefined {
   if (raw.Type === 'AWS::Serverless::StateMachine') return expandStateMachine(logicalId, raw);
   if (raw.Type !== 'AWS::Serverless::Application') return undefined;
-  const { Location, Parameters } = asObject(raw.Properties);
-  return [[logicalId, { ...raw, Type: TYPES.nestedStack, Properties: { TemplateURL: Location, Parameters } }]];
+  const { Location, Parameters, Tags } = asObject(raw.Properties);
+  return [[logicalId, { ...raw, Type: TYPES.nestedStack, Properties: { TemplateURL: Location, Parameters, Tags } }]];
 }
 
 function expandStateMachine(logicalId: string, raw: JsonObject): [string, JsonObject][] {
   const { Name, Type, DefinitionUri, Tags, AutoPublishAlias, Events, ...rest } = asObject(raw.Properties);
-  const computedTags = isObject(Tags) && Object.keys(Tags).some((key) => key === 'Ref' || key.startsWith('Fn::'));
+  const computedTags = holdsFunction(Tags) || at(Tags, 'Ref') !== undefined;
   const properties = {
     ...rest,
     StateMachineName: Name,

@@ -10,7 +10,7 @@ export interface TemplateSource {
   lineOf?(logicalId: string): number | undefined;
   /** The template of a nested stack, from the resolved `TemplateURL` of its resource. */
   nestedTemplate?(logicalId: string, url: string): TemplateSource | undefined;
-  /** The file that holds a state machine's definition, from its S3 key or local path. */
+  /** The file that holds a state machine's definition, from its `s3://` address or local path. */
   definitionFile?(logicalId: string, location: string): string | undefined;
 }
 

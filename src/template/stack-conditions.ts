@@ -1,8 +1,10 @@
-import { MAX_NESTING, tooDeep } from './bounds';
-import { allOf, anyOf, Condition, depthOf, not } from './conditions';
+import { allOf, anyOf, Condition, not, sizeOf } from './conditions';
 import { isKnown } from './references';
 import type { Stack } from './stack';
 import { asBoolean, asList, asObject, asText, Json } from '../util/json';
+
+/** A larger formula is not looked into: conditions that name each other can double it at each step. */
+const MAX_FORMULA_SIZE = 300;
 
 /** The `Conditions` section of one stack. */
 export class StackConditions {
@@ -16,13 +18,13 @@ export class StackConditions {
       // A condition that depends on itself finds this one.
       this.evaluated.set(key, this.undecided());
       const condition = this.evaluate(this.section().get(key));
-      if (depthOf(condition) > MAX_NESTING) throw tooDeep(this.stack.source.file);
-      this.evaluated.set(key, condition);
+      if (sizeOf(condition) <= MAX_FORMULA_SIZE) this.evaluated.set(key, condition);
     }
     return this.evaluated.get(key)!;
   }
 
   private evaluate(raw: Json | undefined): Condition {
+    this.stack.countValues(1);
     return asBoolean(raw) ?? this.stack.descend(() => {
       const [operator, argument] = Object.entries(asObject(raw))[0] ?? [];
       const operands = () => asList(argument).map((operand) => this.evaluate(operand));

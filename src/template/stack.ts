@@ -1,22 +1,23 @@
-import { Bounds } from './bounds';
+import { Bounds, MAX_VALUES } from './bounds';
 import { allOf, Condition } from './conditions';
 import type { Deployment } from './deployment';
 import { Environment } from './environment';
 import { expandLoop, FOR_EACH } from './for-each';
 import { resolveValue } from './functions';
-import { isKnown, Reference, References } from './references';
+import { Choice, Reference, References } from './references';
 import { Resource } from './resource';
 import { expandSam } from './sam';
 import { StackSource, TemplateSource } from './source';
 import { StackConditions } from './stack-conditions';
+import { tagsOf } from './tags';
 import { TYPES } from './types';
 import { partitionOf } from '../quotas/partitions';
 import { getOrCreate, lazy, sumOf } from '../util/collections';
-import { asBoolean, asList, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
+import { asBoolean, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
 
 /** The types whose `Ref` is their name, so that a reference to one equals its name written out. */
 const NAMED_BY_REF = new Set<string>([TYPES.bucket, TYPES.database, TYPES.table, TYPES.workGroup]);
-const UNDERSTOOD_TRANSFORM = /^AWS::(Serverless-|LanguageExtensions$|SecretsManager-)/;
+const UNDERSTOOD_TRANSFORM = /^AWS::(Serverless-|LanguageExtensions$|SecretsManager-|CodeDeployBlueGreen$)/;
 
 /** One template as it is deployed, with what its references stand for. */
 export class Stack {
@@ -25,10 +26,14 @@ export class Stack {
   public readonly nested = new Map<string, Stack>();
   public readonly conditions = new StackConditions(this, lazy(() => this.section('Conditions')));
   public readonly outputs = lazy(() => this.section('Outputs'));
+  /** The keys of the tags that CloudFormation may copy to this stack's resources. */
+  public readonly tagKeys: () => readonly string[] = lazy(() => (this.owner
+    ? this.counted([...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)])
+    : this.root.tagKeys ?? []));
   public readonly references: References;
   public readonly bounds: Bounds;
   private readonly refs = new Map<string, Json | undefined>();
-  private readonly outputValues = new Map<string, Json | undefined>();
+  private readonly outputValues = new Map<string, string | undefined>();
 
   constructor(
     public readonly deployment: Deployment,
@@ -70,6 +75,27 @@ export class Stack {
     return parts.join(separator);
   }
 
+  public countValues(count: number): void {
+    this.bounds.values.spend(count, this.source.file);
+  }
+
+  /** Counts one more use of a text, or of a list of texts, toward the limits of the run. */
+  public counted<T extends Json | undefined>(value: T): T {
+    if (typeof value === 'string') this.bounds.characters.spend(value.length, this.source.file);
+    if (Array.isArray(value)) {
+      this.countValues(value.length);
+      value.forEach((item) => this.counted(item));
+    }
+    return value;
+  }
+
+  /** One of two values. Choices with one `key` are equal. */
+  public choose(choice: Choice, key?: string): Json | undefined {
+    if (choice.whenTrue === choice.whenFalse) return choice.whenTrue;
+    const reference = { label: 'Fn::If', choice, hides: true };
+    return key === undefined ? this.references.fresh(reference) : this.references.keyed(key, () => reference);
+  }
+
   /** A reference that is equal throughout an account and Region. */
   public inEnvironment(key: string, reference: Reference): string {
     return this.references.keyed(`environment ${this.environment.id}:${key}`, () => reference);
@@ -77,7 +103,7 @@ export class Stack {
 
   public ref(name: string): Json | undefined {
     const resource = this.resources.get(name);
-    if (resource) return (NAMED_BY_REF.has(resource.type) ? resource.name : undefined) ?? this.identityOf(resource);
+    if (resource) return (NAMED_BY_REF.has(resource.type) ? this.certainNameOf(resource) : undefined) ?? this.identityOf(resource);
     return getOrCreate(this.refs, name, () => (name.startsWith('AWS::') ? this.pseudoParameter(name) : this.parameter(name)));
   }
 
@@ -85,19 +111,13 @@ export class Stack {
     return this.knownAttribute(logicalId, attribute) ?? this.own(`${logicalId}.${attribute}`);
   }
 
-  public output(name: string): Json | undefined {
+  public output(name: string): string | undefined {
     if (!this.outputValues.has(name)) {
       // An output that depends on itself is unknown.
       this.outputValues.set(name, undefined);
-      this.outputValues.set(name, this.resolve(at(this.outputs().get(name), 'Value')));
+      this.outputValues.set(name, asText(this.resolve(at(this.outputs().get(name), 'Value'))));
     }
     return this.outputValues.get(name);
-  }
-
-  /** The keys of the tags that CloudFormation may copy to this stack's resources. */
-  public tagKeys(): string[] {
-    if (!this.owner) return [...this.root.tagKeys ?? []];
-    return [...this.owner.stack.tagKeys(), ...asList(this.owner.get('Tags')).flatMap((tag) => asText(at(tag, 'Key')) ?? [])];
   }
 
   public conditionOf(raw: Json | undefined): Condition {
@@ -107,20 +127,25 @@ export class Stack {
   }
 
   private loadResource(logicalId: string, raw: JsonObject, writtenAs: string): void {
+    this.bounds.resources.spend(1, this.source.file);
     if (typeof raw.Type !== 'string') {
       const what = logicalId === 'Fn::Transform' ? 'the resources that a macro adds' : 'the resource, which has no Type';
       return this.deployment.leaveUnchecked(this, what, logicalId);
     }
     const condition = this.conditionOf(raw);
     if (condition === false) return;
+    if (raw.Type.endsWith('::MODULE')) this.deployment.leaveUnchecked(this, 'the resources of a module', logicalId);
     for (const [id, resource] of expandSam(logicalId, raw) ?? [[logicalId, raw] as const]) {
       if (id !== logicalId && this.resources.has(id)) continue;
+      if (id !== logicalId) this.bounds.resources.spend(1, this.source.file);
       this.resources.set(id, new Resource(this, id, String(resource.Type), resource, condition, writtenAs));
     }
   }
 
   private section(name: string): Map<string, Json | undefined> {
-    return new Map(Object.entries(asObject(this.source.template[name])).flatMap(([key, value]) =>
+    const entries = Object.entries(asObject(this.source.template[name]));
+    this.countValues(entries.length);
+    return new Map(entries.flatMap(([key, value]) =>
       (key.startsWith(FOR_EACH) ? expandLoop(value, this) ?? [] : [[key, value]])));
   }
 
@@ -128,17 +153,22 @@ export class Stack {
     const resource = this.resources.get(logicalId);
     if (!resource) return undefined;
     if (resource.type === TYPES.nestedStack) return this.nested.get(logicalId)?.output(attribute.replace(/^Outputs\./, ''));
-    if (resource.type === 'Custom::CrossRegionExportReader') return this.deployment.links.crossRegionExport(this.environment, attribute);
+    if (resource.type === 'Custom::CrossRegionExportReader') return asText(this.deployment.links.crossRegionExport(this.environment, attribute));
     if (resource.type === TYPES.bucket && attribute === 'Arn') return `arn:${this.ref('AWS::Partition')}:s3:::${this.ref(logicalId)}`;
-    if (resource.type === 'AWS::SSM::Parameter' && attribute === 'Value') return resource.get('Value');
+    if (resource.type === 'AWS::SSM::Parameter' && attribute === 'Value') return asText(resource.get('Value'));
     if (resource.type.startsWith('Custom::') || resource.type.endsWith('::CustomResource')) return undefined;
-    if (attribute === 'Name') return resource.name;
+    if (attribute === 'Name') return this.certainNameOf(resource);
     // Where `Ref` is not the ARN, as for a Lambda function, nothing that we check tells the two apart.
     return attribute === 'Arn' ? this.identityOf(resource) : undefined;
   }
 
+  /** A resource whose name a condition may leave out gets one from CloudFormation. */
+  private certainNameOf({ name }: Resource): string | undefined {
+    return this.references.mayBeAbsent(name) ? undefined : name;
+  }
+
   private identityOf(resource: Resource): string {
-    return this.own(resource.logicalId, { resource });
+    return this.own(resource.logicalId, { resource, plain: resource.type === TYPES.bucket });
   }
 
   private own(name: string, details?: Partial<Reference>): string {
@@ -149,9 +179,9 @@ export class Stack {
     const { account, region } = this.environment;
     switch (name) {
       case 'AWS::NoValue': return undefined;
-      case 'AWS::AccountId': return account ?? this.inEnvironment(name, { label: name });
-      case 'AWS::Region': return region ?? this.inEnvironment(name, { label: name });
-      case 'AWS::Partition': return partitionOf(region) ?? this.inEnvironment(name, { label: name });
+      case 'AWS::AccountId': return account ?? this.inEnvironment(name, { label: name, plain: true });
+      case 'AWS::Region': return region ?? this.inEnvironment(name, { label: name, plain: true });
+      case 'AWS::Partition': return partitionOf(region) ?? this.inEnvironment(name, { label: name, plain: true });
       case 'AWS::StackName': return (this.owner ? undefined : this.root.stackName) ?? this.own(name);
       default: return this.own(name);
     }
@@ -162,15 +192,18 @@ export class Stack {
     const type = asText(at(declaration, 'Type')) ?? '';
     // What is passed to an SSM parameter type is the name of the value.
     if (!isObject(declaration) || type.startsWith('AWS::SSM::Parameter::Value')) return this.own(name);
+    // A secret stays unknown even where it is given, so that no report can show it.
+    if (asBoolean(declaration.NoEcho)) return this.own(name);
 
     const typed = (value: Json | undefined) => {
-      if (Array.isArray(value) || !type.includes('List')) return value;
       const text = asText(value);
-      return text !== undefined && isKnown(text) ? text.split(',').map((item) => item.trim()) : undefined;
+      if (text === undefined || !type.includes('List')) return text;
+      const isSplittable = this.references.within(text).every(({ plain }) => plain);
+      return isSplittable ? this.counted(text.split(',', MAX_VALUES).map((item) => item.trim())) : undefined;
     };
-    // A nested stack that is passed nothing gets the default for certain; whoever deploys any other stack may change it.
-    const given = this.owner ? this.owner.get('Parameters', name) ?? declaration.Default : at(this.root.parameters, name);
-    const secret = asBoolean(declaration.NoEcho) === true;
-    return (secret ? undefined : typed(given)) ?? this.own(name, { assumed: secret ? undefined : typed(declaration.Default) });
+    const given = this.owner ? this.owner.passed(name) : this.resolve(at(this.root.parameters, name));
+    // Where a condition may pass nothing, the default steps in, and the value is not absent.
+    const value = this.references.mayBeAbsent(given) ? undefined : typed(given);
+    return value ?? this.own(name, given === undefined ? { assumed: typed(declaration.Default) } : { hides: this.references.behind(given)?.hides });
   }
 }

@@ -1,6 +1,6 @@
 import { CORE_SCHEMA, loadAll, LoadOptions, Type, YAMLException } from 'js-yaml';
 import { MAX_NESTING, tooDeep } from './bounds';
-import { MAX_FILE_BYTES } from '../util/files';
+import { InvalidSyntax, MAX_FILE_BYTES } from '../util/files';
 import { InputError } from '../util/input-error';
 import { Json } from '../util/json';
 
@@ -8,7 +8,12 @@ import { Json } from '../util/json';
 const BYTES_PER_VALUE = 16;
 
 const SCHEMA = CORE_SCHEMA.extend({
-  implicit: [new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (data) => data === '<<' })],
+  implicit: [
+    new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (data) => data === '<<' }),
+    // What would not be written the same again stays text, such as an account id with a leading zero or a hash like 1e500.
+    new Type('tag:yaml.org,2002:int', { kind: 'scalar', resolve: (data) => /^-?(0|[1-9]\d{0,14})$/.test(data), construct: Number }),
+    new Type('tag:yaml.org,2002:float', { kind: 'scalar', resolve: (data) => /^-?\d{1,15}\.\d+$/.test(data), construct: Number }),
+  ],
   explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('!', {
     kind,
     multi: true,
@@ -16,18 +21,20 @@ const SCHEMA = CORE_SCHEMA.extend({
   })),
 });
 
-/** Reads YAML with CloudFormation's short-form functions. `lines` gives the line of the key that each mapping belongs to. */
+/** Reads YAML with CloudFormation's short-form functions. `lines` gives the line of the key that each mapping or list belongs to. */
 export function parseYaml(text: string, file: string): { json: Json; lines: Map<unknown, number> } {
   const lines = new Map<unknown, number>();
   const opened: number[] = [];
+  let hasAnchors = false;
   const options: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
     schema: SCHEMA,
     json: true,
     maxDepth: MAX_NESTING,
     maxTotalMergeKeys: MAX_FILE_BYTES / BYTES_PER_VALUE,
     listener: (event, state) => {
+      hasAnchors ||= typeof (state as { anchor?: string | null }).anchor === 'string';
       const line = event === 'open' ? opened.push(state.line + 1) : opened.pop()!;
-      if (event === 'close' && state.kind === 'mapping') lines.set(state.result, line);
+      if (event === 'close' && (state.kind === 'mapping' || state.kind === 'sequence')) lines.set(state.result, line);
     },
   };
   let documents: Json[];
@@ -36,11 +43,12 @@ export function parseYaml(text: string, file: string): { json: Json; lines: Map<
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     if (error.reason.includes('maxDepth')) throw tooDeep(file);
-    throw new InputError(`${file}:${error.mark.line + 1}: not valid YAML: ${error.reason}`);
+    if (error.reason.includes('maxTotalMergeKeys')) throw runawayAliases(file);
+    throw new InvalidSyntax(`${file}:${error.mark.line + 1}: not valid YAML: ${error.reason}`);
   }
-  if (documents.length > 1) throw new InputError(`${file}: holds ${documents.length} YAML documents, and CloudFormation reads only one`);
+  if (documents.length > 1) throw new InvalidSyntax(`${file}: holds ${documents.length} YAML documents, and CloudFormation reads only one`);
   const json = documents[0] ?? null;
-  if (text.includes('&')) refuseRunawayAliases(json, file);
+  if (hasAnchors) refuseRunawayAliases(json, file);
   return { json, lines };
 }
 
@@ -52,12 +60,14 @@ function refuseRunawayAliases(root: Json, file: string): void {
     if (depth > MAX_NESTING) throw tooDeep(file);
     let size = sizes.get(value);
     if (size === undefined) {
-      size = Object.values(value).reduce<number>((sum, item) => sum + sizeOf(item, depth + 1), BYTES_PER_VALUE);
+      size = Object.entries(value).reduce((sum, [key, item]) => sum + (Array.isArray(value) ? 0 : key.length) + sizeOf(item, depth + 1), BYTES_PER_VALUE);
       sizes.set(value, size);
     }
     return size;
   };
-  if (sizeOf(root, 1) > MAX_FILE_BYTES) {
-    throw new InputError(`${file}: its YAML aliases expand past the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
-  }
+  if (sizeOf(root, 1) > MAX_FILE_BYTES) throw runawayAliases(file);
+}
+
+function runawayAliases(file: string): InputError {
+  return new InputError(`${file}: its YAML aliases expand past the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
 }

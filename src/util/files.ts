@@ -3,8 +3,14 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from './input-error';
 import { Json } from './json';
 
-/** CloudFormation itself stops at 1 MB. */
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MIB = 1024 * 1024;
+/** Of a template or a definition. CloudFormation itself stops at 1 MB. */
+export const MAX_FILE_BYTES = 16 * MIB;
+/** Of the CDK's manifests and metadata, which grow with the whole app. */
+export const MAX_MANIFEST_BYTES = 128 * MIB;
+
+/** A file that is no JSON or YAML. */
+export class InvalidSyntax extends InputError {}
 
 export function isFile(path: string): boolean {
   try {
@@ -24,11 +30,11 @@ export function onFile<T>(file: string, operation: () => T): T {
   }
 }
 
-export function readText(file: string): string {
+export function readText(file: string, maxBytes = MAX_FILE_BYTES): string {
   return onFile(file, () => {
     const stats = statSync(file);
     if (!stats.isFile()) throw new Error('not a file');
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
+    if (stats.size > maxBytes) throw new Error(`larger than the limit of ${maxBytes / MIB} MiB`);
     return legacyHookDecode(readFileSync(file));
   });
 }
@@ -36,11 +42,26 @@ export function readText(file: string): string {
 export function parseJson(text: string, file: string): Json {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${file}: not valid JSON: ${(error as Error).message}`);
+  } catch {
+    const { reason, line } = jsonFault(text);
+    throw new InvalidSyntax(`${file}:${line}: not valid JSON: ${reason}`);
   }
 }
 
+/** Why `text` is no JSON, and where. Node's own message quotes the text around the fault, which may be a secret. */
+export function jsonFault(text: string): { reason: string; line: number } {
+  let message = '';
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    message = (error as Error).message;
+  }
+  const [, reason = 'Unexpected text', cut, excerpt] = /^(Unexpected token '[^]{1,2}'), (\.{3})?"([^]*)"(?:\.{3})? is not valid JSON$/.exec(message) ?? [];
+  // An excerpt that is cut at its start begins ten characters before the fault.
+  const position = excerpt === undefined ? Number(/at position (\d+)/.exec(message)?.[1] ?? text.length) : cut ? text.indexOf(excerpt) + 10 : 0;
+  return { reason: message.endsWith('is not valid JSON') ? reason : message, line: text.slice(0, position).split(/\r\n?|\n/).length };
+}
+
 export function readJson(file: string): Json {
-  return parseJson(readText(file), file);
+  return parseJson(readText(file, MAX_MANIFEST_BYTES), file);
 }
