@@ -1,5 +1,6 @@
 import { CORE_SCHEMA, loadAll, LoadOptions, Type, YAMLException } from 'js-yaml';
 import { MAX_NESTING, tooDeep } from './bounds';
+import { sumOf } from '../util/collections';
 import { InvalidSyntax, MAX_FILE_BYTES } from '../util/files';
 import { InputError } from '../util/input-error';
 import { Json } from '../util/json';
@@ -60,7 +61,8 @@ function refuseRunawayAliases(root: Json, file: string): void {
     if (depth > MAX_NESTING) throw tooDeep(file);
     let size = sizes.get(value);
     if (size === undefined) {
-      size = Object.entries(value).reduce((sum, [key, item]) => sum + (Array.isArray(value) ? 0 : key.length) + sizeOf(item, depth + 1), BYTES_PER_VALUE);
+      const keys = Array.isArray(value) ? [] : Object.keys(value);
+      size = BYTES_PER_VALUE + sumOf(keys, (key) => key.length) + sumOf(Object.values(value), (item) => sizeOf(item, depth + 1));
       sizes.set(value, size);
     }
     return size;

@@ -44,7 +44,7 @@ export function parseJson(text: string, file: string): Json {
     return JSON.parse(text);
   } catch {
     const { reason, line } = jsonFault(text);
-    throw new InvalidSyntax(`${file}:${line}: not valid JSON: ${reason}`);
+    throw new InvalidSyntax(`${file}: not valid JSON: ${reason} (line ${line})`);
   }
 }
 
@@ -59,7 +59,7 @@ export function jsonFault(text: string): { reason: string; line: number } {
   const [, reason = 'Unexpected text', cut, excerpt] = /^(Unexpected token '[^]{1,2}'), (\.{3})?"([^]*)"(?:\.{3})? is not valid JSON$/.exec(message) ?? [];
   // An excerpt that is cut at its start begins ten characters before the fault.
   const position = excerpt === undefined ? Number(/at position (\d+)/.exec(message)?.[1] ?? text.length) : cut ? text.indexOf(excerpt) + 10 : 0;
-  return { reason: message.endsWith('is not valid JSON') ? reason : message, line: text.slice(0, position).split(/\r\n?|\n/).length };
+  return { reason: message.endsWith('is not valid JSON') ? reason : message.replace(/ \(line \d+ column \d+\)$/, ''), line: text.slice(0, position).split(/\r\n?|\n/).length };
 }
 
 export function readJson(file: string): Json {

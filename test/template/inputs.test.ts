@@ -61,8 +61,8 @@ describe('one file', () => {
   });
 
   test.each([
-    ['a.json', '{\n"Resources": {\n"A": {},\n}}', /a\.json:4: not valid JSON/],
-    ['a.json', '{\n"Resources": {},\n"Default": hunter2\n}', /a\.json:3: not valid JSON: Unexpected token 'h'$/],
+    ['a.json', '{\n"Resources": {\n"A": {},\n}}', /a\.json: not valid JSON: .* \(line 4\)$/],
+    ['a.json', '{\n"Resources": {},\n"Default": hunter2\n}', /a\.json: not valid JSON: Unexpected token 'h' \(line 3\)$/],
     ['a.yaml', 'Resources:\n  A: b\n c: hunter2', /a\.yaml:3: not valid YAML: [\w ]+$/],
     ['a.yaml', 'Resources: {}\n---\nResources: {}', /a\.yaml: holds 2 YAML documents/],
     ['a.yaml', '', /a\.yaml: not a CloudFormation template/],
