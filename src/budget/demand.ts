@@ -64,11 +64,20 @@ function demandOf(quota: string, what: string, used: number, shares: Share[], en
   }];
 }
 
+/** Executions that start one after another are spread over the phases of a sequence, and not all in its widest. */
+function heldTogether(caller: Caller, occupancy: Occupancy): number {
+  const atPeak = (phase: Occupancy) => times(overlapping(caller, phase.seconds), peakOf(phase));
+  const phases = occupancy.parts?.kind === 'sequence' ? occupancy.parts.of : [];
+  // A loop repeats its phases, which then take longer than their sum.
+  const isSpread = phases.length > 0 && sumOf(phases, ({ seconds }) => seconds) >= occupancy.seconds * (1 - 1e-12);
+  return Math.min(atPeak(occupancy), isSpread ? sumOf(phases, atPeak) : Infinity);
+}
+
 function heldShare(caller: Caller, held: Held): Share {
   const { resource, workflow, express } = caller.machine;
   const occupancy = workflow?.occupancy(held) ?? IDLE;
   const executions = overlapping(caller, occupancy.seconds);
-  if (held === 'dml' || held === 'ddl') return { resource, caller, occupancy, executions, used: times(executions, peakOf(occupancy)) };
+  if (held === 'dml' || held === 'ddl') return { resource, caller, occupancy, executions, used: heldTogether(caller, occupancy) };
 
   // The history limit stops a state machine long before it can start a million others, so an unknown number of them is left out.
   const inner = times(executions, occupancy.detached < Infinity ? peakOf(occupancy) : occupancy.awaited);
@@ -93,7 +102,7 @@ function rateDemand(rateId: string, callers: readonly Caller[], environment: Env
     const executions = overlapping(caller, seconds);
     const polling = times(executions, traffic.polling);
     const mean = Math.max(times(startsPerSecond, traffic.calls), polling) + starts;
-    const allAtOnce = { calls: together * traffic.calls, seconds: Math.max(seconds, ASSUMED_REQUEST_SECONDS) };
+    const allAtOnce = { calls: together * traffic.calls, seconds: Math.max(seconds, ASSUMED_REQUEST_SECONDS), source: traffic.burst?.source };
     const burst = together > 1 ? hardest([allAtOnce, ...sideBySide(traffic, together)], bucket) : traffic.burst;
     const pressure = pressureOf(burst, bucket);
     // Small bursts of separate state machines would have to fall in the same second to add up.

@@ -27,6 +27,7 @@ export function summaryOf(workflow: Workflow): WorkflowSummary {
     peakDdlQueries: bounded(peakOf(workflow.occupancy('ddl'))),
     calls: Object.fromEntries([...workflow.traffic].filter(([id]) => id !== TRANSITION_RATE).map(([id, { calls }]) => [apiOf(id), bounded(calls)])),
     ceilings: [...workflow.executions.flatMap((execution) => historyCeilingsOf(workflow, execution)), ...payloadCeilingsOf(workflow)]
+      .filter(({ value }) => value < Infinity)
       .map((ceiling) => ({ ...ceiling, state: machine.resource.stack.references.show(ceiling.state) })),
   };
 }

@@ -50,7 +50,8 @@ function narrowerSource({ source, executions, steady = 0 }: Share, allowed: numb
   // The calls that its starts lead to are made at any width.
   if (!source || steady > allowed) return undefined;
   const { part = 1, slotRate, width, state } = source;
-  const fits = Math.min(Math.floor(Math.min(allowed / slotRate, burst) * part / executions + 1e-9), width - 1);
+  const firstWave = burst + allowed * ASSUMED_REQUEST_SECONDS;
+  const fits = Math.min(Math.floor(Math.min(allowed / slotRate, firstWave) * part / executions + 1e-9), width - 1);
   return fits >= 1 ? settingsAdvice([{ state, fits }], part < 1 ? ' and narrow the branches beside it alike' : '') : undefined;
 }
 

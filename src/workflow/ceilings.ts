@@ -8,7 +8,7 @@ import { likelyRetries } from './retry';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
 import { maxBy, sumOf } from '../util/collections';
-import { stringsIn } from '../util/json';
+import { isObject, stringsIn } from '../util/json';
 
 export interface MapCeiling {
   readonly state: State;
@@ -83,13 +83,21 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
       const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);
       if (!fastest) continue;
       const together = (part: 'eventsPerSecond' | 'eventsPerLap') => sumOf(inside, (poll) => poll[part]) * Math.max(fanOut?.width.min ?? 1, 1);
-      polls.push({ ...fastest, eventsPerSecond: together('eventsPerSecond'), eventsPerLap: together('eventsPerLap'), several: fastest.several || inside.length > 1 });
+      const several = fastest.several || inside.length > 1;
+      const poll = { ...fastest, eventsPerSecond: together('eventsPerSecond'), eventsPerLap: together('eventsPerLap'), several };
+      if (lastsFor(poll) < deadlineOf(state, workflow)) polls.push(poll);
     }
     return maxBy(polls, (poll) => -lastsFor(poll));
   };
 
   const poll = visit(execution, EXECUTION_EVENTS, 1);
   return { maps, loops, soonest: poll && { ...poll, seconds: lastsFor(poll) } };
+}
+
+/** A branch that always fails ends its Parallel, which is how authors give the other branches a timeout. */
+function deadlineOf({ type, bodies }: State, { seconds }: Workflow): number {
+  const failing = type === 'Parallel' ? bodies.map((body) => seconds.of(body)).filter(({ min }) => min === Infinity) : [];
+  return failing.reduce((soonest, { max }) => Math.min(soonest, max), Infinity);
 }
 
 /** Also turns the NaN of an overflowed count into 0. */
@@ -100,7 +108,10 @@ function atLeastZero(value: number): number {
 /** Whether a Map passes the list of its results on. */
 export function keepsResults({ raw, jsonata }: State): boolean {
   if (raw.ResultWriter !== undefined) return false;
-  if (!jsonata) return raw.ResultPath !== null && raw.OutputPath !== null;
+  if (!jsonata) {
+    const selectsNothing = isObject(raw.ResultSelector) && !stringsIn(raw.ResultSelector).some((text) => text.includes('$'));
+    return raw.ResultPath !== null && raw.OutputPath !== null && !selectsNothing;
+  }
   return raw.Output === undefined || stringsIn([raw.Output, raw.Assign ?? null]).some((text) => text.includes('$states.result'));
 }
 
@@ -119,6 +130,7 @@ export function resultCount({ sizes }: Workflow, map: State): number {
 /** The polling loops that no counter ends, in the execution that `graph` starts. */
 export function endlessPolls(workflow: Workflow, graph: Graph): Loop[] {
   const own = graph.components.filter(({ cyclic }) => cyclic).map((component) => workflow.loop(component));
-  const inner = graph.states.flatMap((state) => (state.distributed ? [] : state.bodies)).flatMap((body) => endlessPolls(workflow, body));
+  const inner = graph.states.filter((state) => !state.distributed && deadlineOf(state, workflow) === Infinity)
+    .flatMap(({ bodies }) => bodies).flatMap((body) => endlessPolls(workflow, body));
   return [...own.filter((loop) => loop.wait && !loop.counter), ...inner];
 }

@@ -25,7 +25,8 @@ export function counterOf(component: Component, lap: readonly State[], sizes: Si
   const counter = comparisons.find(({ variable }) => steps.has(lastName(variable)));
   if (!counter) {
     // A count that is compared with 0 is what the loop waits for, such as the jobs that still run.
-    return comparisons.some(({ variable, bound }) => COUNTS_ATTEMPTS.test(variable) || (COUNTS_SOMETHING.test(variable) && bound !== 0)) ? {} : undefined;
+    const isNamed = comparisons.some(({ variable, bound }) => COUNTS_ATTEMPTS.test(variable) || (COUNTS_SOMETHING.test(variable) && bound !== 0));
+    return isNamed ? {} : undefined;
   }
   const start = sizes.atEntry(component, counter.variable, counter.state.jsonata) ?? 0;
   const laps = Math.ceil(((counter.bound ?? NaN) - start) / (steps.get(lastName(counter.variable)) ?? NaN));

@@ -28,9 +28,16 @@ export function narrowed(execution: Occupancy, limit: number): Setting[] | undef
     }
     if (parts.kind === 'sequence') return parts.of.every((part) => fit(part, allowed));
     // The branches that have Maps share, in proportion, what the others leave.
-    const wide = parts.of.filter(({ maps }) => maps.length > 0);
-    const scalable = sumOf(wide, (branch) => branch.awaited);
-    return wide.length > 0 && wide.every((branch) => fit(branch, Math.floor(branch.awaited * (allowed - (awaited - scalable)) / scalable)));
+    const wide = parts.of.filter(({ maps }) => maps.length > 0).sort((a, b) => a.awaited - b.awaited);
+    let wanted = sumOf(wide, (branch) => branch.awaited);
+    let left = allowed - (awaited - wanted);
+    for (const branch of wide) {
+      const share = Math.max(Math.floor(branch.awaited * left / wanted), 1);
+      if (share > left || !fit(branch, share)) return false;
+      left -= share;
+      wanted -= branch.awaited;
+    }
+    return wide.length > 0;
   };
 
   const fitted = fit(execution, Math.floor(limit + 1e-9) - execution.detached);

@@ -158,7 +158,8 @@ function inParallel(branches: readonly Traffic[], seconds: number, bucket: Token
 export function simultaneous(bursts: readonly Burst[]): Burst | undefined {
   const seconds = bursts.reduce((least, burst) => Math.min(least, burst.seconds), Infinity);
   const rateOf = (burst: Burst) => burst.calls / burst.seconds;
-  return bursts.length < 2 ? bursts[0] : { calls: sumOf(bursts, rateOf) * seconds, seconds, source: busiest(bursts.map((burst) => [rateOf(burst), burst.source])) };
+  if (bursts.length < 2) return bursts[0];
+  return { calls: sumOf(bursts, rateOf) * seconds, seconds, source: busiest(bursts.map((burst) => [rateOf(burst), burst.source])) };
 }
 
 function busiest(rates: readonly (readonly [number, Source | undefined])[]): Source | undefined {

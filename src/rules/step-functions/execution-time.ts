@@ -3,6 +3,7 @@ import { ExecutionGauge } from '../../budget/sizes';
 import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
+import { State } from '../../workflow/graph';
 import { likelyRetries } from '../../workflow/retry';
 import { concurrencyQuotaId } from '../../workflow/sizes';
 import { likelyWaves } from '../../workflow/time';
@@ -10,21 +11,28 @@ import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { overLimit } from '../wording';
 
-/** The state that takes longest, and what to do about it. */
-export function timeFix({ workflow, execution, limit }: ExecutionGauge, run: 'min' | 'worst'): { state?: string; fix: string } {
+type Run = 'min' | 'worst';
+
+/** The `MaxConcurrency` at which a Map is fast enough, where the service grants it. */
+function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGauge, run: Run): number | undefined {
   const { seconds, sizes } = workflow;
+  const { iterations, waves, concurrency } = sizes.fanOut(map);
+  const wave = seconds.of(map.bodies[0])[run] * (run === 'worst' ? 1 + likelyRetries(map.retriers) : 1);
+  const room = limit.high - seconds.of(execution)[run] + wave * (run === 'min' ? waves.min : likelyWaves(map, workflow));
+  const fits = Math.ceil(iterations.max / Math.floor(room / wave));
+  return fits > concurrency && fits <= quotaById(concurrencyQuotaId(map)).value ? fits : undefined;
+}
+
+/** The state that takes longest, and what to do about it. */
+export function timeFix(gauge: ExecutionGauge, run: Run): { state?: string; fix: string } {
+  const { workflow: { seconds }, execution } = gauge;
   const slowest = maxBy(execution.states, (state) => (seconds.ofState(state)[run] < Infinity ? seconds.ofState(state)[run] : 0))!;
   const otherwise = execution.express ? `make ${execution.parent ? 'the children' : 'the state machine'} STANDARD` : 'hand over to a new execution';
-  let advice = `Shorten ${quote(slowest.name)}${seconds.ofState(slowest).plain < seconds.ofState(slowest)[run] ? ' or its retries' : ''}`;
-  if (slowest.type === 'Map') {
-    const wave = seconds.of(slowest.bodies[0])[run] * (run === 'worst' ? 1 + likelyRetries(slowest.retriers) : 1);
-    const { iterations, waves } = sizes.fanOut(slowest);
-    const room = limit.high - seconds.of(execution)[run] + wave * (run === 'min' ? waves.min : likelyWaves(slowest, workflow));
-    const fits = Math.ceil(iterations.max / Math.floor(room / wave));
-    if (fits > sizes.fanOut(slowest).concurrency && fits <= quotaById(concurrencyQuotaId(slowest)).value) {
-      advice = `Raise MaxConcurrency to ${formatNumber(fits)} on ${quote(slowest.name)}`;
-    }
-  }
+  // A width that leaves room for retries does not turn the error into a warning.
+  const fits = slowest.type === 'Map' && (widthThatFits(slowest, gauge, 'worst') ?? widthThatFits(slowest, gauge, run));
+  const advice = fits
+    ? `Raise MaxConcurrency to ${formatNumber(fits)} on ${quote(slowest.name)}`
+    : `Shorten ${quote(slowest.name)}${seconds.ofState(slowest).plain < seconds.ofState(slowest)[run] ? ' or its retries' : ''}`;
   return { state: slowest.name, fix: `${advice}, or ${otherwise}.` };
 }
 

@@ -13,8 +13,10 @@ export const HISTORY = 'sfn.history-events';
 export function historyFix({ workflow, execution, limit }: ExecutionGauge): { state?: string; fix: string } {
   const ceilings = (run: 'plain' | 'worst') => historyCeilings(workflow, execution, limit.high, run);
   const [plain, worst] = [ceilings('plain'), ceilings('worst')];
-  const retried = maxBy(worst.maps, ({ events }) => events);
-  if (!retried || retried.events < limit.high / 100) {
+  const large = worst.maps.filter(({ events }) => events >= limit.high / 100);
+  // Where one item of an outer Map is already too much, the inner Map is the one to change.
+  const retried = maxBy(large.filter(({ items }) => items > 0), ({ events }) => events) ?? maxBy(large, ({ events }) => events);
+  if (!retried) {
     const counted = plain.loops.find(({ loop, laps }) => laps > 0 && laps < (loop.counter?.laps ?? 0));
     const children = 'parts of the work into child executions, which have a history of their own.';
     if (!counted) return { state: execution.parent?.name, fix: `Move ${children}` };

@@ -1,0 +1,112 @@
+import fc from 'fast-check';
+import { JsonObject } from '../../../src/util/json';
+import { findingOf, numbered, pollingLoop, rulesOf, sequence, state } from '../../support/templates';
+import { check, countedLoop, either, figureIn, ONE_TASK, parameter, retry } from '../../workflow/support';
+
+const RISK = 'history-events-risk';
+const EACH = sequence({ Each: state.map(ONE_TASK) });
+const found = (definition: JsonObject, workload?: JsonObject) => rulesOf(check(definition, workload)).filter((rule) => rule.startsWith('history'));
+const suffixed = (graph: JsonObject, suffix: string): JsonObject => JSON.parse(JSON.stringify(graph).replace(/"(Ask|IsReady|Sleep|Ready)"/g, `"$1${suffix}"`));
+
+test('25,000 events fit, and one more is an error', () => {
+  const padded = (last: JsonObject) => sequence({ Each: state.map(ONE_TASK), A: state.pass(), B: state.pass(), ...last });
+  expect(found(padded({}), { Items: { Each: 3570 } })).toEqual([]);
+  const report = check(padded({ C: state.pass(), D: state.wait(1), E: state.pass(), F: state.pass() }), { Items: { Each: 3569 } });
+  expect(findingOf(report, 'history-events')).toMatchObject({ observed: 25_001, limit: 25_000, state: 'Each' });
+});
+
+test('a Map of unknown size gets a ceiling and no finding', () => {
+  const report = check(EACH);
+  expect(report.findings).toEqual([]);
+  expect(report.workflows[0].ceilings).toMatchObject([{ state: 'Each', kind: 'items', value: 3570 }]);
+});
+
+test('one long branch is a risk', () => {
+  expect(found(either(state.pass(), state.map(ONE_TASK)), { Items: { B: 4000 } })).toEqual([RISK]);
+});
+
+test("the CDK's retrier for faults of Lambda itself causes no warning", () => {
+  const each = (error: string) => sequence({ Each: state.map(sequence({ Work: state.lambda(retry({ ErrorEquals: [error], MaxAttempts: 6 })) })) });
+  expect(found(each('Lambda.ServiceException'), { Items: { Each: 2000 } })).toEqual([]);
+  expect(found(each('States.ALL'), { Items: { Each: 2000 } })).toEqual([RISK]);
+});
+
+test('the suggested item count fits, and one more does not', () => {
+  const shapes = fc.record({ tasks: fc.integer({ min: 1, max: 4 }), retries: fc.nat(3), mapRetries: fc.nat(2), place: fc.nat(3) });
+  fc.assert(fc.property(shapes, ({ tasks, retries, mapRetries, place }) => {
+    const body = sequence(numbered('Task', tasks, () => state.lambda(retry({ MaxAttempts: retries }))));
+    const Work = state.map(body, place === 3 ? {} : retry({ MaxAttempts: mapRetries }));
+    const definition = [
+      sequence({ Before: state.lambda(), Work }),
+      sequence({ Both: state.parallel(sequence({ Work }), sequence({ Beside: state.query() })) }),
+      sequence({ Outer: state.map(sequence({ Work })) }),
+      countedLoop(0, 1, { NumericLessThan: 5 }, place === 3 ? state.map(sequence(numbered('Task', tasks, () => state.lambda()))) : Work),
+    ][place];
+    const workload = (count: number) => ({ Items: { Work: count, ...place === 2 && { Outer: 1 } } });
+    const { fix, state: name } = check(definition, workload(10_000)).findings.find(({ rule }) => rule.startsWith('history'))!;
+    expect(name).toBe('Work');
+    const fits = figureIn(fix, fix.includes('with its retries') ? /and ([\d,]+) with/ : /holds ([\d,]+) items/);
+    expect(found(definition, workload(fits))).toEqual([]);
+    expect(found(definition, workload(fits + 1))).toHaveLength(1);
+  }), { seed: 1, numRuns: 60 });
+});
+
+describe('a counted loop', () => {
+  test('is told how many laps fit', () => {
+    const laps = figureIn(findingOf(check(countedLoop(0, 1, { NumericLessThan: 5000 })), RISK).fix, /after ([\d,]+) laps/);
+    expect(found(countedLoop(0, 1, { NumericLessThan: laps }))).toEqual([]);
+    expect(found(countedLoop(0, 1, { NumericLessThan: laps + 1 }))).toEqual([RISK]);
+  });
+
+  test('ends at the timeout', () => {
+    const loop = countedLoop(0, 1, { NumericLessThan: 100_000 }, state.wait(10));
+    expect(found(loop)).toEqual([RISK]);
+    expect(found({ ...loop, TimeoutSeconds: 3600 })).toEqual([]);
+  });
+});
+
+describe('a polling loop', () => {
+  test('is told when its history runs out', () => {
+    expect(findingOf(check(pollingLoop(10)), RISK)).toMatchObject({ state: 'Sleep', message: expect.stringContaining('7.7 h'), fix: expect.stringContaining('wait 32 s') });
+  });
+
+  test('with no timeout must last a week', () => {
+    expect([217, 218].map((wait) => found(pollingLoop(wait)))).toEqual([[RISK], []]);
+  });
+
+  test("waits for a parameter's default", () => {
+    expect(rulesOf(check(JSON.parse(JSON.stringify(pollingLoop(10)).replace('10', '{"Ref":"P"}')), {}, parameter(10)))).toEqual([RISK]);
+  });
+
+  test('is cleared by the suggested wait or timeout, and by no less', () => {
+    const shapes = fc.record({ wait: fc.integer({ min: 1, max: 20 }), TimeoutSeconds: fc.integer({ min: 86_400, max: 900_000 }), place: fc.nat(2) });
+    fc.assert(fc.property(shapes, ({ wait, TimeoutSeconds, place }) => {
+      const definition = (first: number, second = first) => [
+        pollingLoop(first),
+        sequence({ List: state.pass({ Result: [1, 2, 3] }), Each: state.map(pollingLoop(first)) }),
+        sequence({ Both: state.parallel(pollingLoop(first), suffixed(pollingLoop(second), '2')) }),
+      ][place];
+      const { fix } = findingOf(check({ ...definition(wait, wait * 2), TimeoutSeconds }), RISK);
+      const [longer, timeout] = [figureIn(fix, /wait ([\d,]+) s/), figureIn(fix, /timeout of ([\d,]+) s/)];
+      expect([longer, longer - 1].map((seconds) => found({ ...definition(seconds), TimeoutSeconds }))).toEqual([[], [RISK]]);
+      expect([timeout, timeout + 1].map((seconds) => found({ ...definition(wait, wait * 2), TimeoutSeconds: seconds }))).toEqual([[], [RISK]]);
+    }), { seed: 1, numRuns: 40 });
+  });
+
+  test.each([['$.attempts', 10, []], ['$.count', 10, []], ['$.runningCount', 0, [RISK]], ['$.accountBalance', 10, [RISK]]])('that compares %s with %d', (Variable, bound, rules) => {
+    const loop = pollingLoop(10);
+    const IsReady = { Type: 'Choice', Choices: [{ Variable, NumericEquals: bound, Next: 'Ready' }], Default: 'Sleep' };
+    expect(found({ ...loop, States: { ...loop.States as JsonObject, IsReady } })).toEqual(rules);
+  });
+
+  test('may ask in a Parallel, but does not await work', () => {
+    expect(found(pollingLoop(10, state.parallel(ONE_TASK)))).toEqual([RISK]);
+    expect(found(pollingLoop(10, state.parallel(sequence({ Query: state.query() }))))).toEqual([]);
+  });
+
+  test('ends when a branch beside it fails', () => {
+    const race = (seconds: number) =>
+      sequence({ Race: state.parallel(pollingLoop(10), { StartAt: 'Timer', States: { Timer: { ...state.wait(seconds), Next: 'Late' }, Late: { Type: 'Fail' } } }) });
+    expect([3600, 86_400].map((seconds) => found(race(seconds)))).toEqual([[], [RISK]]);
+  });
+});
