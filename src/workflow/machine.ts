@@ -41,8 +41,7 @@ export function analyseMachines(deployment: Deployment, limitsIn: (environment: 
   for (const machine of circles.flatMap((circle) => circle.reverse())) {
     const { definition, resource } = machine;
     if (!definition || definition.opaque || definition.problems.length > 0) continue;
-    const children = started.get(machine)!.flatMap(([state, { workflow }]) => (workflow ? [[state, workflow] as const] : []));
-    machine.workflow = new Workflow(machine, definition, new Map(children), limitsIn(resource.environment));
+    machine.workflow = new Workflow(machine, definition, new Map(started.get(machine)), limitsIn(resource.environment));
   }
   return [...machines.values()];
 }

@@ -118,7 +118,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       return { ...IDLE, awaited, detached: 1 - awaited, seconds, exposed: 1, certain, unavoidable: certain, task: state };
     }
     const child = workflow.children.get(state);
-    const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !child?.root.express;
+    const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !workflow.startsExpress(state);
     const inner = child?.occupancy(held) ?? IDLE;
     if (!isOpen && inner === IDLE) return IDLE;
     const awaited = inner.awaited + Number(isOpen);

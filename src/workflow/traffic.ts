@@ -44,12 +44,11 @@ export function startRateId(express: boolean | undefined): string {
   return express ? 'sfn.start-express-execution-rate' : 'sfn.start-execution-rate';
 }
 
-/** The rate quotas that one pass through a state draws on, beside the state transition. */
-export function bucketsOf(state: State, child: Workflow | undefined): readonly string[] {
+/** The rate quotas that one pass through a state draws on, beside the state transition. `express` is of the state machine that it starts. */
+export function bucketsOf(state: State, express: boolean): readonly string[] {
   if (state.distributed) return ['sfn.start-map-run-rate'];
   if (!state.task) return [];
   const { service, action, pattern } = state.task;
-  const express = child?.root.express;
   return getOrCreate(RATE_IDS, `${service} ${action} ${pattern} ${express}`, () => [
     service === 'http' && 'sfn.http-task-rate',
     service === 'sfn' && action === 'startExecution' ? startRateId(express) : (service === 'athena' || service === 'sfn') && rateQuotaId(service, action),
@@ -124,7 +123,7 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
 
   const ofState = (state: State): Traffic => {
     const child = children.get(state);
-    const own = rateId === TRANSITION_RATE ? !state.graph.express : bucketsOf(state, child).includes(rateId);
+    const own = rateId === TRANSITION_RATE ? !state.graph.express : bucketsOf(state, workflow.startsExpress(state)).includes(rateId);
     const inner = state.bodies.length > 0 ? ofBodies(state) : child?.traffic.get(rateId) ?? SILENT;
     return own ? { ...inner, calls: inner.calls + 1 } : inner;
   };

@@ -16,8 +16,10 @@ import { asNumber } from '../util/json';
 /** What one execution of a sound definition uses, with the child state machines that it starts. */
 export class Workflow {
   public readonly root: Graph;
-  /** The definition, and the body of each Distributed Map. */
+  /** The definition, and the body of each Distributed Map that may get an item. */
   public readonly executions: readonly Graph[];
+  /** The state machines that its tasks start, where they are followed. */
+  public readonly children = new Map<State, Workflow>();
   public readonly queries: ReadonlyMap<State, Query>;
   /** The definition's `TimeoutSeconds`, where it is certain. */
   public readonly timeout?: number;
@@ -37,16 +39,17 @@ export class Workflow {
   constructor(
     public readonly machine: Machine,
     public readonly definition: ParsedDefinition,
-    public readonly children: ReadonlyMap<State, Workflow>,
+    private readonly started: ReadonlyMap<State, Machine>,
     limits: Limits,
   ) {
     const { states, root, raw } = definition;
     this.root = root;
-    this.executions = [root, ...states.flatMap((state) => (state.distributed ? state.bodies : []))];
+    for (const [state, { workflow }] of started) if (workflow) this.children.set(state, workflow);
     this.queries = machine.queries;
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
     this.likelyTimeout = this.timeout ?? machine.resource.stack.references.assumedNumber(raw.TimeoutSeconds);
     this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
+    this.executions = [root, ...states.flatMap((state) => (state.distributed && this.sizes.fanOut(state).iterations.max > 0 ? state.bodies : []))];
     this.seconds.of(root);
     this.typical.of(root);
 
@@ -54,11 +57,11 @@ export class Workflow {
     const rateIds = new Set(this.executions.some(({ express }) => !express) ? [TRANSITION_RATE] : []);
     for (const { kind } of this.queries.values()) held.add(kind);
     for (const state of states) {
-      for (const rateId of bucketsOf(state, children.get(state))) rateIds.add(rateId);
+      for (const rateId of bucketsOf(state, this.startsExpress(state))) rateIds.add(rateId);
       if (state.distributed) held.add('mapRuns');
       if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
     }
-    for (const child of new Set(children.values())) {
+    for (const child of new Set(this.children.values())) {
       for (const kind of child.occupancies.keys()) held.add(kind);
       for (const rateId of child.traffic.keys()) rateIds.add(rateId);
     }
@@ -70,6 +73,10 @@ export class Workflow {
   public occupancy(held: Held): Occupancy {
     const onlyKind = held === 'queries' ? this.occupancies.get('dml') ?? this.occupancies.get('ddl') : undefined;
     return this.occupancies.get(held) ?? onlyKind ?? IDLE;
+  }
+
+  public startsExpress(state: State): boolean {
+    return this.started.get(state)?.express === true;
   }
 
   public loop(component: Component): Loop {

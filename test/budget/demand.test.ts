@@ -51,6 +51,11 @@ describe('rates', () => {
     expect(used('athena.get-query-execution-rate', { Flow: children(sequence({ Ask: ask }), 200) })).toBeUndefined();
   });
 
+  test('an Express state machine that starts itself draws on the Express bucket', () => {
+    const Flow = expressMachine(sequence({ Again: start('Flow', '') }), { StartsPerSecond: 200 });
+    expect(['sfn.start-express-execution-rate', 'sfn.start-execution-rate'].map((quota) => used(quota, { Flow }))).toEqual([400, undefined]);
+  });
+
   test('starts multiply the transitions of Standard executions alone', () => {
     const definition = sequence({ A: state.pass(), B: state.pass() });
     expect(used('sfn.state-transition-rate', { A: stateMachine(definition, { StartsPerSecond: 10 }), B: expressMachine(definition, { StartsPerSecond: 99 }) })).toBe(20);

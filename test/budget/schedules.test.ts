@@ -12,6 +12,10 @@ test.each([
   ['cron(0 23,1 * * ? *)', 7200],
   ['cron(30 22-2 * * ? *)', 3600],
   ['cron(0 3 * * ? *)', 86_400],
+  ['cron(0 3 ? * SUN *)', 7 * 86_400],
+  ['cron(0 3 ? * MON,FRI *)', 3 * 86_400],
+  ['cron(0 3 ? * 2-6 *)', 86_400],
+  ['cron(0 3 1 * ? *)', 28 * 86_400],
   ['at(2030-01-01T00:00:00)', Infinity],
   ['rate(0 minutes)', undefined],
   ['rate(0.001 minutes)', undefined],
@@ -27,6 +31,12 @@ const deploymentWith = (schedules: JsonObject) => deploymentOfStacks([{ template
 test('enabled rules and schedules add up', () => {
   const Schedule = resource('Scheduler::Schedule', { ScheduleExpression: 'rate(1 minute)', Target: { Arn: { 'Fn::GetAtt': ['Flow', 'Arn'] } } });
   expect([...scheduledStarts(deploymentWith({ On: rule({}), Off: rule({ State: 'DISABLED' }), Schedule })).values()]).toEqual([2 / 60]);
+});
+
+test("Scheduler's universal target names the state machine in its input", () => {
+  const Target = { Arn: 'arn:aws:scheduler:::aws-sdk:sfn:startExecution', Input: { 'Fn::Sub': '{"StateMachineArn": "${Flow}"}' } };
+  const Schedule = resource('Scheduler::Schedule', { ScheduleExpression: 'rate(1 minute)', Target });
+  expect([...scheduledStarts(deploymentWith({ Schedule })).values()]).toEqual([1 / 60]);
 });
 
 test('an expression that cannot be read is listed as unchecked', () => {

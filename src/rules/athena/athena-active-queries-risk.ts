@@ -28,7 +28,7 @@ export const athenaActiveQueriesRisk: Rule = {
         const detail = `, since ${quote(occupancy!.task!.name)} does not wait for what it starts`;
         yield demandAtRisk(rest, 'Wait for each query or child execution with .sync, so that MaxConcurrency bounds them.', detail);
       } else if (executions > caller.together) {
-        yield demandAtRisk(rest, 'Start the state machine less often, or make its queries end sooner.');
+        yield demandAtRisk(rest, `Start the state machine less often, or make its queries end sooner.${occupancy!.exposed > 0 ? ` ${RETRY_ADVICE}` : ''}`);
       } else {
         yield demandAtRisk(rest, occupancy!.exposed > 0 ? RETRY_ADVICE : 'The retries absorb a short excess, but other callers of Athena are refused meanwhile.');
       }

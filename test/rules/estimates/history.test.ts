@@ -21,6 +21,11 @@ test('a Map of unknown size gets a ceiling and no finding', () => {
   expect(report.workflows[0].ceilings).toMatchObject([{ state: 'Each', kind: 'items', value: 3570 }]);
 });
 
+test('a Standard child has a history of its own, if there is a child', () => {
+  const definition = sequence({ Outer: state.distributed('STANDARD', EACH) });
+  expect([1, 0].map((Outer) => found(definition, { Items: { Outer, Each: 5000 } }))).toEqual([['history-events'], []]);
+});
+
 test('one long branch is a risk', () => {
   expect(found(either(state.pass(), state.map(ONE_TASK)), { Items: { B: 4000 } })).toEqual([RISK]);
 });
