@@ -132,8 +132,8 @@ function statementsFor(props: AthenaQueryOptions): iam.PolicyStatement[] {
     onWorkGroup(workGroup, mayExecute ? [...RUN_ACTIONS, 'GetPreparedStatement'] : RUN_ACTIONS),
     ...onResults(workGroup, 'write'),
     ...onData(workGroup, props, catalogName),
-  ].map(({ actions, resources, wildcard }) => {
-    const statement = new iam.PolicyStatement({ actions, resources });
+  ].map(({ actions, resources, conditions, wildcard }) => {
+    const statement = new iam.PolicyStatement({ actions, resources, conditions });
     if (wildcard) WILDCARD_REASONS.set(statement, wildcard);
     return statement;
   });

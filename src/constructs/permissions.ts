@@ -1,7 +1,7 @@
 // What running a query takes, as data, so that a grant and a task's policy are made from one list.
 import { Annotations, Aws, Stack } from 'aws-cdk-lib';
 import * as athena from 'aws-cdk-lib/aws-athena';
-import type * as kms from 'aws-cdk-lib/aws-kms';
+import * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { QueryTable, TableAccess } from './tables';
 import type { IWorkGroup } from './work-group-base';
@@ -10,6 +10,7 @@ import { asBoolean, asText, at, Json } from '../util/json';
 export interface Permission {
   readonly actions: string[];
   readonly resources: string[];
+  readonly conditions?: Record<string, Record<string, unknown>>;
   /** The resource whose own policy must admit a principal from another account. */
   readonly bucket?: s3.IBucket;
   readonly key?: kms.IKey;
@@ -96,8 +97,20 @@ function onStorage({ bucket, bucketArn = bucket?.bucketArn, prefix, key, keyArn 
       },
     );
   }
-  if (keyArn) permissions.push({ key, resources: [keyArn], actions: ['kms:Decrypt', ...ifWriting('kms:GenerateDataKey')] });
+  if (keyArn) permissions.push({ ...onKey(keyArn, key), actions: ['kms:Decrypt', ...ifWriting('kms:GenerateDataKey')] });
   return permissions;
+}
+
+/** KMS authorizes on the key, so a policy on the ARN of an alias would allow nothing. */
+function onKey(keyArn: string, key?: kms.IKey): Omit<Permission, 'actions'> {
+  if (key instanceof kms.Alias) return onKey(key.aliasTargetKey.keyArn, key.aliasTargetKey);
+  const [, account, alias] = /^(.*):(alias\/.+)$/.exec(keyArn) ?? [];
+  if (!alias) return { key, resources: [keyArn] };
+  return {
+    resources: [`${account}:key/*`],
+    conditions: { 'ForAnyValue:StringEquals': { 'kms:ResourceAliases': alias } },
+    wildcard: 'Only the alias of the key is known, and a condition holds the grant to it.',
+  };
 }
 
 function resultsOf(workGroup: athena.IWorkGroupRef): Storage | undefined {
@@ -111,8 +124,9 @@ function configuredResultsOf(workGroup: athena.CfnWorkGroup): Storage | undefine
   const managed = asBoolean(at(configuration, 'managedQueryResultsConfiguration', 'enabled'));
   const results = at(configuration, managed ? 'managedQueryResultsConfiguration' : 'resultConfiguration');
   const key = asText(at(results, 'encryptionConfiguration', 'kmsKey'));
-  // The setting takes a bare key id too.
-  const keyArn = key && /^(mrk-)?[\da-f-]+$/.test(key) ? arnBeside(workGroup, 'kms', 'key', key) : key;
+  // The setting takes a bare key id or alias too.
+  const resource = key?.replace(/^(mrk-)?[\da-f-]+$/, 'key/$&');
+  const keyArn = resource && /^(key|alias)\//.test(resource) ? arnBeside(workGroup, 'kms', resource) : key;
   if (managed) return { keyArn };
   const location = /^s3:\/\/([^/]+)(.*)$/.exec(asText(at(results, 'outputLocation')) ?? '');
   return location ? { bucketArn: `arn:${Aws.PARTITION}:s3:::${location[1]}`, prefix: location[2], keyArn } : undefined;

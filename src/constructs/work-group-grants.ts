@@ -35,9 +35,9 @@ export class WorkGroupGrants {
 }
 
 function grantAll(grantee: iam.IGrantable, permissions: Permission[]): iam.Grant {
-  return permissions.map(({ actions, resources: resourceArns, bucket, key }) => {
+  return permissions.map(({ actions, resources: resourceArns, conditions, bucket, key }) => {
     if (key) return key.grant(grantee, ...actions);
     if (bucket) return iam.Grant.addToPrincipalOrResource({ grantee, actions, resourceArns, resource: bucket });
-    return iam.Grant.addToPrincipal({ grantee, actions, resourceArns });
+    return iam.Grant.addToPrincipal({ grantee, actions, resourceArns, conditions });
   }).reduce((all, grant) => all.combine(grant));
 }
