@@ -1,6 +1,7 @@
 // Everything that the constructs and alarms use of aws-cdk-lib beyond its public API stands here.
 import type { CfnElement, IResolvable, Reference } from 'aws-cdk-lib';
 import type * as iam from 'aws-cdk-lib/aws-iam';
+import type { AssetOptions } from 'aws-cdk-lib/aws-s3-assets';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import type { IConstruct } from 'constructs';
 
@@ -23,6 +24,20 @@ export function withoutCaching<T>(token: IResolvable, resolve: () => T): T {
   } finally {
     if (lazy._cached !== before) lazy._cached = before;
   }
+}
+
+/** Whether the caller runs inside an aspect. The CDK then refuses an earlier aspect on any construct that it has visited, and only the call stack tells. */
+export function isInsideAspect(): boolean {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = Infinity;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = limit;
+  return /\bat invokeAspects/.test(stack);
+}
+
+/** The asset options that a definition file was given. */
+export function assetOptionsOf(body: sfn.FileDefinitionBody): AssetOptions {
+  return (body as unknown as { options: AssetOptions }).options;
 }
 
 /** The statements that a task state adds to the role of its state machine; none for any other construct. */

@@ -14,22 +14,38 @@ export function acknowledge(construct: IConstruct, rule: string, reason: string)
 
 /** Acknowledges the wildcard resources of one statement. A bare `*` is left to be reported if the role has it for other actions too. */
 export function acknowledgeWildcards(role: IConstruct, statement: iam.PolicyStatement, reason: string): void {
+  acknowledgeResources(role, reason, () => {
+    const ours = new Set<Json>(statement.actions);
+    const isShared = () => resourcesOf(statementsBelow(role).filter((other) => !listed(other, 'Action').every((action) => ours.has(action)))).includes('*');
+    return statement.resources.map((arn) => flatten(Stack.of(role).resolve(arn))).filter((resource) => resource !== '*' || !isShared());
+  });
+}
+
+/** Acknowledges every wildcard resource of a policy that takes no statement of the user's. */
+export function acknowledgePolicy(policy: IConstruct, reason: string): void {
+  acknowledgeResources(policy, reason, () => resourcesOf(statementsBelow(policy)));
+}
+
+function acknowledgeResources(construct: IConstruct, reason: string, resources: () => string[]): void {
   // References across stacks take their final form just before validation.
-  role.node.addValidation({
+  construct.node.addValidation({
     validate: () => {
-      const stack = Stack.of(role);
-      const granted = role.node.findAll()
-        .filter((child) => CfnResource.isCfnResource(child) && 'policyDocument' in child)
-        .flatMap((policy) => asList(at(stack.resolve((policy as iam.CfnPolicy).policyDocument), 'Statement')));
-      const ours = new Set<Json>(statement.actions);
-      const others = granted.filter((other) => !listed(other, 'Action').every((action) => ours.has(action)));
-      const shared = new Set(others.flatMap((other) => listed(other, 'Resource')).map(flatten));
-      for (const resource of statement.resources.map((arn) => flatten(stack.resolve(arn)))) {
-        if (resource.includes('*') && (resource !== '*' || !shared.has(resource))) acknowledge(role, `IAM5[Resource::${resource}]`, reason);
+      for (const resource of new Set(resources())) {
+        if (resource.includes('*')) acknowledge(construct, `IAM5[Resource::${resource}]`, reason);
       }
       return [];
     },
   });
+}
+
+function statementsBelow(construct: IConstruct): Json[] {
+  return construct.node.findAll()
+    .filter((child) => CfnResource.isCfnResource(child) && 'policyDocument' in child)
+    .flatMap((policy) => asList(at(Stack.of(construct).resolve((policy as iam.CfnPolicy).policyDocument), 'Statement')));
+}
+
+function resourcesOf(statements: Json[]): string[] {
+  return statements.flatMap((statement) => listed(statement, 'Resource')).map(flatten);
 }
 
 function listed(statement: Json, key: string): Json[] {

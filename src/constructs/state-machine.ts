@@ -1,17 +1,17 @@
-import { Aws, Duration, Fn, RemovalPolicy } from 'aws-cdk-lib';
+import { Aws, Fn, RemovalPolicy } from 'aws-cdk-lib';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { AliasOptions, StateMachineAlias } from './alias';
-import { acknowledge, acknowledgeWildcards, WILDCARD_REASONS } from './nag';
+import { acknowledge, acknowledgePolicy, acknowledgeWildcards, WILDCARD_REASONS } from './nag';
+import { withTimeout } from './timeout';
 import { StateMachineVersion } from './version';
 import { AlarmOptions } from '../alarms/options';
 import { physicalName } from '../alarms/scopes';
 import { StageAlarms } from '../alarms/stage-alarms';
 import { Guard } from '../cdk/guard';
 import { Workload, Workloads } from '../cdk/workload';
-import { isObject, JsonObject } from '../util/json';
 
 /** Properties of a `GuardedStateMachine`. */
 export interface GuardedStateMachineProps extends sfn.StateMachineProps, AlarmOptions {
@@ -47,6 +47,8 @@ export class GuardedStateMachine extends sfn.StateMachine {
     if (props.tracingEnabled === undefined) {
       acknowledge(this, 'SF2', 'X-Ray is billed by trace and needs a wildcard permission, so it is a choice. Set tracingEnabled to make it.');
     }
+    const mapPolicy = this.node.tryFindChild('DistributedMapPolicy');
+    if (mapPolicy) acknowledgePolicy(mapPolicy, 'A Distributed Map follows and stops its child executions, whose names are made at run time.');
     Guard.of(this).cover(this);
     StageAlarms.of(this).guard(this, props);
   }
@@ -79,35 +81,9 @@ function withDefaults(scope: Construct, id: string, props: GuardedStateMachinePr
   const { definitionBody, timeout, stateMachineType } = props;
   return {
     ...props,
-    definitionBody: definitionBody && timeout ? withTimeout(definitionBody, timeout, `${scope.node.path}/${id}`) : definitionBody,
+    definitionBody: definitionBody && timeout ? withTimeout(definitionBody, timeout, scope, id) : definitionBody,
     logs: props.logs ?? (stateMachineType === sfn.StateMachineType.EXPRESS ? expressLogs(scope, id) : undefined),
   };
-}
-
-/** The CDK writes `timeout` into a chained definition, and drops it for any other. */
-function withTimeout(body: sfn.DefinitionBody, timeout: Duration, where: string): sfn.DefinitionBody {
-  if (body instanceof sfn.ChainDefinitionBody) return body;
-  const seconds = timeout.toSeconds();
-  const text = body instanceof sfn.StringDefinitionBody ? body.body : '';
-  const definition = parseObject(text);
-  if (!definition) {
-    throw new Error(`${where}: timeout can be written only into a chain, or a string of JSON. Remove it, and put "TimeoutSeconds": ${seconds} at the top of the definition.`);
-  }
-  if (definition.TimeoutSeconds === seconds) return body;
-  if (definition.TimeoutSeconds !== undefined) {
-    throw new Error(`${where}: timeout is ${seconds} seconds, and the definition has "TimeoutSeconds": ${definition.TimeoutSeconds}. Remove one of them.`);
-  }
-  // Writing the parsed definition out again would round its large numbers.
-  return sfn.DefinitionBody.fromString(text.replace('{', `{"TimeoutSeconds":${seconds},`));
-}
-
-function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function expressLogs(scope: Construct, id: string): sfn.LogOptions {

@@ -1,22 +1,25 @@
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
-import { Duration, Stack } from 'aws-cdk-lib';
+import { Duration, Stack, Stage } from 'aws-cdk-lib';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import * as sqs from 'aws-cdk-lib/aws-sqs';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { definitionOf, newStack, passing, propertiesOf, resourcesOf, templateOf } from './support';
 import { GuardedStateMachine, GuardedStateMachineProps } from '../../src';
+import { at } from '../../src/util/json';
 
 const { EXPRESS, STANDARD } = sfn.StateMachineType;
 const BODY = { StartAt: 'Done', States: { Done: { Type: 'Succeed' } } };
 const fromString = (body: object) => sfn.DefinitionBody.fromString(JSON.stringify(body));
 
-function fromFile(): sfn.DefinitionBody {
+function fileOf(text = JSON.stringify(BODY)): string {
   const file = path.join(mkdtempSync(path.join(tmpdir(), 'definition-')), 'flow.json');
-  writeFileSync(file, JSON.stringify(BODY));
-  return sfn.DefinitionBody.fromFile(file);
+  writeFileSync(file, text);
+  return file;
 }
+
+const fromFile = () => sfn.DefinitionBody.fromFile(fileOf());
 
 function guarded(props: (stack: Stack) => GuardedStateMachineProps): Stack {
   const stack = newStack();
@@ -64,7 +67,20 @@ describe('timeout', () => {
     expect(() => guarded(() => ({ definitionBody: fromString({ ...BODY, TimeoutSeconds: 5 }), timeout }))).toThrow(/timeout is 120 seconds.*"TimeoutSeconds": 5/);
   });
 
-  test.each([fromFile, () => sfn.DefinitionBody.fromString('{"StartAt": ${start}}')])('is refused where it cannot be written (%#)', (body) => {
+  test("takes effect in a file's asset, and leaves the file as it was", () => {
+    const file = fileOf();
+    const stack = guarded(() => ({ definitionBody: sfn.DefinitionBody.fromFile(file), timeout }));
+    const key = at(propertiesOf(stack, 'AWS::StepFunctions::StateMachine')[0], 'DefinitionS3Location', 'Key');
+    const read = (from: string) => JSON.parse(readFileSync(from, 'utf8'));
+    expect(read(path.join(Stage.of(stack)!.outdir, `asset.${key}`))).toEqual({ ...BODY, TimeoutSeconds: 120 });
+    expect(read(file)).toEqual(BODY);
+  });
+
+  test.each([
+    () => sfn.DefinitionBody.fromFile(fileOf('StartAt: Done')),
+    () => sfn.DefinitionBody.fromFile(fileOf(), { assetHash: 'fixed' }),
+    () => sfn.DefinitionBody.fromString('{"StartAt": ${start}}'),
+  ])('is refused where it cannot be written (%#)', (body) => {
     expect(() => guarded(() => ({ definitionBody: body(), timeout }))).toThrow(/Lake\/Flow: timeout .* put "TimeoutSeconds": 120/);
   });
 });
