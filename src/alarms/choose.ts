@@ -4,7 +4,6 @@ import { IConstruct } from 'constructs';
 import { ConstructTree } from './construct-tree';
 import { Call, callsFor } from './needs';
 import { AlarmCoverage } from './options';
-import { constructsOf } from './scopes';
 import { analyse } from '../engine/analyse';
 import { Options } from '../engine/options';
 import { TYPES } from '../template/types';
@@ -25,9 +24,9 @@ export interface Watch {
   readonly guarded: boolean;
 }
 
-/** Reads the Stage once. The result gives its needs under any options. */
-export function chooseAlarms(stage: IConstruct, watchOf: (resource: CfnResource) => Watch): (options: Options) => Need[] {
-  const tree = new ConstructTree(constructsOf(stage), READ_TYPES);
+/** Reads the constructs of a Stage once. The result gives its needs under any options. */
+export function chooseAlarms(constructs: readonly IConstruct[], watchOf: (resource: CfnResource) => Watch): (options: Options) => Need[] {
+  const tree = new ConstructTree(constructs, READ_TYPES);
   for (const [element, message] of tree.unresolved) {
     if (CfnResource.isCfnResource(element) && watchOf(element).coverage !== AlarmCoverage.NONE) {
       Annotations.of(element).addWarningV2('cdk-quota-guard:alarmsNotChosen', `Alarms were chosen without this resource, which is not complete until an aspect has run: ${message}`);

@@ -1,10 +1,11 @@
 // Lets alarms reach a topic, without making one stack depend on another.
-import { Annotations, Resource, Stack, Stage } from 'aws-cdk-lib';
+import { Annotations, Resource, Stack } from 'aws-cdk-lib';
 import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { IConstruct } from 'constructs';
-import { known, knownToDiffer, topStackOf } from './scopes';
+import { addRelay } from './relay';
+import { environmentOf, known, knownToDiffer, topStackOf } from './scopes';
 import { isSynthesized } from '../cdk/internals';
 import { getOrCreate } from '../util/collections';
 
@@ -39,8 +40,10 @@ export function allowAlarms(topic: sns.ITopic, account = topic.env.account): voi
   }
 }
 
-/** The topic's ARN as an alarm in `scope` can use it, or why it cannot. */
-export function addressOf(topic: sns.ITopic, scope: IConstruct): { arn: string } | { problem: string } {
+/** How an alarm in `scope` reaches the topic: by an action on this ARN, through EventBridge, or not at all. */
+type Route = { arn: string } | { relayed: true } | { problem: string };
+
+export function routeTo(topic: sns.ITopic, scope: IConstruct): Route {
   const stack = Stack.of(scope);
   if (knownToDiffer(topic.env.region, stack.region)) {
     return { problem: `it is in ${topic.env.region}, and an alarm notifies only topics of its own Region, ${stack.region}. Give each Region a topic` };
@@ -53,15 +56,18 @@ export function addressOf(topic: sns.ITopic, scope: IConstruct): { arn: string }
   const [consumer, producer] = [topStackOf(stack), topStackOf(topic)];
   const isNested = consumer === producer && (stack.node.scopes.includes(topic.stack) || topic.node.scopes.includes(stack));
   if (isNested || consumer.dependencies.includes(producer)) return { arn: topic.topicArn };
-  const declare = consumer !== producer && Stage.of(consumer) === Stage.of(producer) ? ', or declare that dependency between the stacks yourself' : '';
-  return { problem: `that would make the stack ${stack.node.path} depend on ${topic.stack.node.path}. Give the topic a topicName${declare}` };
+  if (environmentOf(stack) === environmentOf(topic.stack) && !isSynthesized(topic)) return { relayed: true };
+  const obstacle = isSynthesized(topic) ? 'its Stage is already synthesized' : `the stacks ${stack.node.path} and ${topic.stack.node.path} have different environments`;
+  return { problem: `it has no name, and ${obstacle}. Give the topic a topicName` };
 }
 
+/** Has the alarm notify the topic. For a relayed one, the alarm's name must end in `relaySuffixOf(topic)`. */
 export function notify(alarm: cloudwatch.Alarm, topic: sns.ITopic): void {
-  const address = addressOf(topic, alarm);
-  if ('problem' in address) throw new Error(`The alarm ${alarm.node.path} cannot notify ${topic.node.path}: ${address.problem}.`);
+  const route = routeTo(topic, alarm);
+  if ('problem' in route) throw new Error(`The alarm ${alarm.node.path} cannot notify ${topic.node.path}: ${route.problem}.`);
+  if ('relayed' in route) return addRelay(topic);
   allowAlarms(topic, known(alarm.env.account));
-  alarm.addAlarmAction({ bind: () => ({ alarmActionArn: address.arn }) });
+  alarm.addAlarmAction({ bind: () => ({ alarmActionArn: route.arn }) });
 }
 
 function resourceOf(topic: sns.ITopic): sns.CfnTopic | undefined {

@@ -82,7 +82,7 @@ export interface AlarmOptions {
   /**
    * The topic that alarms notify. CloudWatch is allowed to publish to it and to use its key.
    *
-   * A topic in another stack needs a `topicName`, or a dependency on that stack that you declared.
+   * No dependency between stacks is added: an unnamed topic in another stack gets its alarms through an EventBridge rule.
    *
    * @default - that of an enclosing `QuotaAlarms.apply`, or else none
    */

@@ -1,12 +1,13 @@
 // Turns needs into alarm constructs: beside their resource, or once in a host stack for those of the whole account.
-import { CfnResource, Stack } from 'aws-cdk-lib';
+import { CfnResource, Stack, Stage } from 'aws-cdk-lib';
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct, IConstruct } from 'constructs';
 import type { Need } from './choose';
 import { ACCOUNT_WIDE, define } from './definitions';
-import { addressOf, notify } from './notification';
+import { notify, routeTo } from './notification';
 import { AlarmKind, AlarmOptions } from './options';
+import { relaySuffixOf } from './relay';
 import { environmentOf, physicalName, topStackOf } from './scopes';
 import { Guard } from '../cdk/guard';
 import { getOrCreate, groupBy } from '../util/collections';
@@ -61,18 +62,19 @@ export class Placement {
   private addAccountWide(needs: Need[], chosenHost?: Stack): void {
     const topicOf = ({ resource }: Need) => this.optionsOf(resource)?.alarmTopic;
     const lead = needs.find(topicOf) ?? needs[0];
-    const host = chosenHost ?? topStackOf(lead.resource);
+    const host = chosenHost ?? hostFor(lead.resource, topicOf(lead));
     // The topics of other resources that need the alarm are told too, where that costs no dependency.
     const topics = [...new Set(needs.flatMap((need) => topicOf(need) ?? []))];
-    const reachable = topics.filter((topic) => 'arn' in addressOf(topic, host));
+    const direct = topics.filter((topic) => 'arn' in routeTo(topic, host));
     const [{ reason }] = needs;
-    this.create(host, `QuotaGuard${lead.kind}${lead.part ?? ''}`, { ...lead, reason }, (reachable.length > 0 ? reachable : topics).slice(0, MAX_ACTIONS));
+    this.create(host, `QuotaGuard${lead.kind}${lead.part ?? ''}`, { ...lead, reason }, direct.length > 0 ? direct.slice(0, MAX_ACTIONS) : topics.slice(0, 1));
   }
 
   private create(scope: Construct, id: string, { kind, part, limit, resource, reason }: Need, topics: sns.ITopic[], owner?: IConstruct): void {
     const { alarmThresholds = {}, alarmCustomizer } = this.optionsOf(resource) ?? {};
     const { metric, threshold, meaning, advice } = define(kind, { ref: resource.ref, part, limit }, alarmThresholds);
-    const name = physicalName(scope, id, MAX_NAME_LENGTH);
+    const suffix = topics.filter((topic) => 'relayed' in routeTo(topic, scope)).map(relaySuffixOf).join('');
+    const name = physicalName(scope, id, MAX_NAME_LENGTH - suffix.length) + suffix;
     const alarm = new cloudwatch.Alarm(scope, id, {
       alarmName: name,
       alarmDescription: `${meaning} ${advice} Added because ${reason}.`.slice(0, MAX_DESCRIPTION_LENGTH),
@@ -104,6 +106,12 @@ export class Placement {
       return ours;
     }).count++;
   }
+}
+
+/** An account-wide alarm refers to no resource, so it can stand beside a topic that it would otherwise reach only by a relay. */
+function hostFor(resource: CfnResource, topic?: sns.ITopic): Stack {
+  const own = topStackOf(resource);
+  return topic && 'relayed' in routeTo(topic, own) && Stage.of(topic) === Stage.of(own) ? topStackOf(topic) : own;
 }
 
 /** The CDK's own message about a full stack would not say where the alarms came from. */

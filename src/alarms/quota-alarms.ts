@@ -1,7 +1,7 @@
-import { CfnResource, Stage } from 'aws-cdk-lib';
+import { Stage } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { QuotaAlarmsOptions } from './options';
-import { constructsOf } from './scopes';
+import { constructsOf, isWatchable } from './scopes';
 import { StageAlarms } from './stage-alarms';
 import { isSynthesized } from '../cdk/internals';
 
@@ -17,7 +17,9 @@ export class QuotaAlarms {
     const stagesBelow = () => scope.node.findAll().filter((construct) => construct !== scope && Stage.isStage(construct));
     for (const alarms of [scope, ...stagesBelow()].map(StageAlarms.of)) {
       const inside = alarms.stage !== scope && alarms.stage.node.scopes.includes(scope);
-      if (!isSynthesized(alarms.stage)) {alarms.watch(scope, options);} else if (!inside || isMissed(alarms)) {
+      if (!isSynthesized(alarms.stage)) {
+        alarms.apply(scope, options);
+      } else if (!inside || isMissed(alarms)) {
         throw new Error(`QuotaAlarms.apply() comes too late for ${nameOf(alarms.stage)}, which is already synthesized. Call it on the Stage before pipeline.addStage().`);
       }
     }
@@ -31,7 +33,6 @@ export class QuotaAlarms {
 }
 
 function isMissed({ stage, watchedWhole }: StageAlarms): boolean {
-  const isWatchable = (construct: IConstruct) => CfnResource.isCfnResource(construct) && /::StateMachine$|^AWS::Athena::WorkGroup$/.test(construct.cfnResourceType);
   return !watchedWhole && constructsOf(stage).some(isWatchable);
 }
 

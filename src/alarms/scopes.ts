@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Stack, Stage, Token } from 'aws-cdk-lib';
+import { CfnResource, Stack, Stage, Token } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 
 /** Everything that is synthesized with a Stage, which its inner Stages are not. */
@@ -9,6 +9,11 @@ export function constructsOf(stage: IConstruct, found: IConstruct[] = []): ICons
     if (!Stage.isStage(child)) constructsOf(child, found);
   }
   return found;
+}
+
+/** Whether a construct is the resource of a state machine or workgroup. */
+export function isWatchable(construct: IConstruct): boolean {
+  return CfnResource.isCfnResource(construct) && /::StateMachine$|^AWS::Athena::WorkGroup$/.test(construct.cfnResourceType);
 }
 
 export function topStackOf(construct: IConstruct): Stack {

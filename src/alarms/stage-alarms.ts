@@ -1,17 +1,21 @@
 import { Aspects, CfnResource, Stack, Stage } from 'aws-cdk-lib';
-import { IConstruct } from 'constructs';
+import { Construct, IConstruct } from 'constructs';
 import { chooseAlarms, Need } from './choose';
 import { validateThresholds } from './definitions';
+import { isInsideAspect } from './internals';
 import { allowAlarms } from './notification';
 import { AlarmCoverage, AlarmOptions, QuotaAlarmsOptions } from './options';
 import { PlacedAlarm, Placement } from './placement';
+import { constructsOf, isWatchable } from './scopes';
 import { Guard } from '../cdk/guard';
 import { Options } from '../engine/options';
 import { getOrCreate } from '../util/collections';
 
 const BY_STAGE = new WeakMap<IConstruct, StageAlarms>();
+/** The id of an empty construct, which can still take an aspect when its scope has been visited. */
+const UNVISITED = 'QuotaAlarms.Aspect';
 
-/** The alarms of one Stage (the App is one too), chosen and added once, just before it is synthesized. */
+/** The alarms of one Stage (the App is one too), chosen and added just before it is synthesized. */
 export class StageAlarms {
   public static of(construct: IConstruct): StageAlarms {
     const stage = Stage.isStage(construct) ? construct : Stage.of(construct) ?? construct.node.root;
@@ -23,7 +27,11 @@ export class StageAlarms {
   private readonly placement = new Placement((construct) => this.optionsOf(construct));
   private readonly listeners: ((alarms: readonly PlacedAlarm[]) => void)[] = [];
   private pending = false;
-  private readonly aspect = { visit: () => this.pending && this.place() };
+  /** The resources that the last choice was made for. Another aspect may add more. */
+  private seen = new Set<IConstruct>();
+  private readonly aspect = {
+    visit: (construct: IConstruct) => (this.pending || (isWatchable(construct) && !this.seen.has(construct))) && this.place(),
+  };
 
   private constructor(public readonly stage: IConstruct) {}
 
@@ -31,15 +39,21 @@ export class StageAlarms {
   public guard(construct: IConstruct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer }: AlarmOptions): void {
     this.guarded.add(construct.node.defaultChild);
     this.watch(construct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer });
+    this.runAt(construct);
   }
 
   /** Watches this Stage's resources below `scope`, which may be a construct around the Stage. */
-  public watch(scope: IConstruct, options: QuotaAlarmsOptions): void {
+  public apply(scope: IConstruct, options: QuotaAlarmsOptions): void {
+    this.watch(scope, options);
+    const inStage = scope.node.scopes.includes(this.stage) ? scope : this.stage;
+    this.runAt(isInsideAspect() ? inStage.node.tryFindChild(UNVISITED) ?? new Construct(inStage, UNVISITED) : inStage);
+  }
+
+  private watch(scope: IConstruct, options: QuotaAlarmsOptions): void {
     validateThresholds(options.alarmThresholds);
     // Now, while the topic's own Stage can still change.
     if (options.alarmTopic && options.alarmCoverage !== AlarmCoverage.NONE) allowAlarms(options.alarmTopic);
     this.optionsByScope.set(scope, merge(this.optionsByScope.get(scope) ?? {}, options));
-    this.runAt(scope.node.scopes.includes(this.stage) ? scope : this.stage);
   }
 
   /** Whether `QuotaAlarms.apply` was called on this Stage or around it. */
@@ -66,8 +80,10 @@ export class StageAlarms {
 
   private place(): void {
     this.pending = false;
+    const constructs = constructsOf(this.stage);
+    this.seen = new Set(constructs.filter(isWatchable));
     if (this.optionsByScope.size > 0) {
-      const choose = chooseAlarms(this.stage, (resource: CfnResource) => {
+      const choose = chooseAlarms(constructs, (resource: CfnResource) => {
         const options = this.optionsOf(resource);
         return { coverage: options ? options.alarmCoverage ?? AlarmCoverage.LIKELY : AlarmCoverage.NONE, guarded: this.guarded.has(resource) };
       });

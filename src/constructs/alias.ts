@@ -4,7 +4,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct, IConstruct } from 'constructs';
 import { AliasDeployment } from './alias-deployment';
-import { taskPoliciesOf } from '../alarms/internals';
+import { isInsideAspect, taskPoliciesOf } from '../alarms/internals';
 import { Guard } from '../cdk/guard';
 import { getOrCreate } from '../util/collections';
 
@@ -214,11 +214,11 @@ const ALIASES_BY_STAGE = new WeakMap<IConstruct, Map<string, StateMachineAlias>>
 /** The CDK's `StepFunctionsStartExecution` calls no grant method and allows just the ARN that it starts, which is too little for an alias. */
 function completeTaskPolicies(alias: StateMachineAlias): void {
   const stage = Stage.of(alias) ?? alias.node.root;
-  getOrCreate(ALIASES_BY_STAGE as Map<IConstruct, Map<string, StateMachineAlias>>, stage, () => {
+  // All at once and first, because a role freezes its statements when its own aspect runs.
+  const completeAt = (first: IConstruct) => {
     const aliases = new Map<string, StateMachineAlias>();
     const visit = (construct: IConstruct) => {
-      // All at once and first, because a role freezes its statements when its own aspect runs.
-      if (construct !== stage) return;
+      if (construct !== first) return;
       for (const statement of stage.node.findAll().flatMap(taskPoliciesOf)) {
         const started = statement.resources.length === 1 && aliases.get(statement.resources[0]);
         if (!started) continue;
@@ -226,7 +226,11 @@ function completeTaskPolicies(alias: StateMachineAlias): void {
         statement.addConditions(onlyThrough(started));
       }
     };
-    Aspects.of(stage).add({ visit }, { priority: 0 });
+    Aspects.of(first).add({ visit }, { priority: 0 });
     return aliases;
-  }).set(alias.stateMachineArn, alias);
+  };
+  const aliases = isInsideAspect()
+    ? completeAt(alias)
+    : getOrCreate(ALIASES_BY_STAGE as Map<IConstruct, Map<string, StateMachineAlias>>, stage, () => completeAt(stage));
+  aliases.set(alias.stateMachineArn, alias);
 }

@@ -5,10 +5,22 @@ import * as sns from 'aws-cdk-lib/aws-sns';
 import { alarmsOf } from './support';
 import { GuardedWorkGroup } from '../../src';
 import { asList, at } from '../../src/util/json';
-import { ACCOUNT, IRELAND, newApp, newStack, propertiesOf, STOCKHOLM } from '../constructs/support';
+import { ACCOUNT, allowed, IRELAND, newApp, newStack, propertiesOf, STOCKHOLM } from '../constructs/support';
 
 const CLOUDWATCH = { Principal: { Service: 'cloudwatch.amazonaws.com' }, Effect: 'Allow', Condition: { StringEquals: { 'aws:SourceAccount': ACCOUNT } } };
 const actionsOf = (stack: Stack) => Object.values(alarmsOf(stack)).map((alarm) => alarm.AlarmActions);
+
+function expectRelay(from: Stack, to: Stack): void {
+  const rules = propertiesOf(to, 'AWS::Events::Rule');
+  expect(rules).toMatchObject([{
+    EventPattern: { 'source': ['aws.cloudwatch'], 'detail-type': ['CloudWatch Alarm State Change'], 'detail': { state: { value: ['ALARM'] } } },
+    Targets: [{ Arn: '<Topic>', RoleArn: '<TopicQuotaAlarmRelayRole.Arn>' }],
+  }]);
+  const suffix = String(at(asList(at(rules[0], 'EventPattern', 'detail', 'alarmName'))[0], 'suffix'));
+  const matched = (stack: Stack) => new Set(Object.values(alarmsOf(stack)).map(({ AlarmName }) => String(AlarmName).endsWith(suffix)));
+  expect(matched(from)).toEqual(new Set([true]));
+  expect(matched(to)).not.toContain(true);
+}
 
 test("the topic's policy and its key's let CloudWatch publish, once", () => {
   const stack = newStack();
@@ -54,8 +66,30 @@ describe('a topic in another stack', () => {
     expect(at(propertiesOf(ops, 'AWS::SNS::TopicPolicy')[0], 'PolicyDocument', 'Statement')).toContainEqual(expect.objectContaining(CLOUDWATCH));
   });
 
-  test('without a name needs a dependency that the user declared', () => {
-    expect(() => actionsOf(twoStacks().lake)).toThrow(/would make the stack Lake depend on Ops. Give the topic a topicName, or declare/);
+  test('without a name hosts the account-wide alarm, and gets the others by a rule that matches their names', () => {
+    const { lake, ops } = twoStacks();
+    expect(actionsOf(ops)).toEqual([['<Topic>']]);
+    expectRelay(lake, ops);
+    expect(allowed(ops, 'TopicQuotaAlarmRelayRole')).toEqual({ '<Topic>': ['sns:Publish'] });
+    expect([lake.dependencies, ops.dependencies]).toEqual([[], []]);
+  });
+
+  test('without a name is reached from a Stage, by one rule that may use its key', () => {
+    const app = newApp();
+    const ops = new Stack(app, 'Ops', { env: IRELAND });
+    const lake = new Stack(new Stage(app, 'Prod'), 'Lake', { env: IRELAND });
+    new GuardedWorkGroup(lake, 'Etl', { alarmTopic: new sns.Topic(ops, 'Topic', { masterKey: new kms.Key(ops, 'Key') }) });
+    app.synth();
+    expect(actionsOf(lake)).toHaveLength(2);
+    expectRelay(lake, ops);
+    expect(allowed(ops, 'TopicQuotaAlarmRelayRole')['<Key.Arn>']).toEqual(['kms:Decrypt', 'kms:GenerateDataKey']);
+  });
+
+  test('without a name is refused in another account, whose rules see no alarm of this one', () => {
+    expect(() => actionsOf(twoStacks({}, { ...IRELAND, account: '444455556666' }).lake)).toThrow(/different environments. Give the topic a topicName/);
+  });
+
+  test('without a name is referred to where the user declared the dependency', () => {
     const { lake, ops } = twoStacks();
     lake.addStackDependency(ops);
     expect(actionsOf(lake)[0]).toEqual([{ 'Fn::ImportValue': expect.stringMatching(/^Ops:/) }]);
@@ -83,8 +117,10 @@ test("a nested stack uses its parent's topic", () => {
 
 test('a nested stack is not made to depend on its sibling', () => {
   const stack = newStack();
-  new GuardedWorkGroup(new NestedStack(stack, 'A'), 'Etl', { alarmTopic: new sns.Topic(new NestedStack(stack, 'B'), 'Topic') });
-  expect(() => actionsOf(stack)).toThrow(/would make the stack Lake\/A depend on Lake\/B. Give the topic a topicName\.$/);
+  const [lake, ops] = ['A', 'B'].map((id) => new NestedStack(stack, id));
+  new GuardedWorkGroup(lake, 'Etl', { alarmTopic: new sns.Topic(ops, 'Topic') });
+  expectRelay(lake, ops);
+  expect(propertiesOf(stack, 'AWS::CloudFormation::Stack').map(({ Parameters }) => Parameters)).toEqual([undefined, undefined]);
 });
 
 test('stacks with a topic each keep to themselves', () => {

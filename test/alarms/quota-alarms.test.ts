@@ -1,4 +1,4 @@
-import { App, Stack, Stage } from 'aws-cdk-lib';
+import { App, Aspects, Stack, Stage } from 'aws-cdk-lib';
 import { idsOf, machine, mapOf, query } from './support';
 import { QuotaAlarms, QuotaGuard } from '../../src';
 import { settingsOf } from '../../src/engine/app-settings';
@@ -26,6 +26,19 @@ test("alone, leaves its alarms in the assembly for the command line's report", (
   addBusyStack(stage);
   QuotaAlarms.apply(app);
   expect(settingsOf(readAssembly(app.synth().directory)!).alarms).toMatchObject([{ kind: 'ActiveDmlQueries', stack: 'Prod/Lake' }]);
+});
+
+test.each([true, false])('works with an aspect that adds the state machine (and makes the call: %s)', (callInside) => {
+  const stack = new Stack(stage, 'Lake');
+  if (!callInside) QuotaAlarms.apply(app);
+  Aspects.of(stage).add({
+    visit: (construct) => {
+      if (construct !== stack) return;
+      machine(stack, mapOf(query(), 10));
+      if (callInside) QuotaAlarms.apply(stack);
+    },
+  });
+  expect(idsOf(stack)).toEqual(['QuotaGuardActiveDmlQueries']);
 });
 
 test('on a stack, leaves the other stacks alone', () => {

@@ -1,4 +1,4 @@
-import { Duration, Stack } from 'aws-cdk-lib';
+import { Aspects, Duration, Stack } from 'aws-cdk-lib';
 import * as events from 'aws-cdk-lib/aws-events';
 import * as targets from 'aws-cdk-lib/aws-events-targets';
 import * as scheduler from 'aws-cdk-lib/aws-scheduler';
@@ -86,9 +86,13 @@ describe("as a target, it is started on the state machine's ARN and through this
     expect(statementsOf(stack, 'SchedulerRole')).toEqual([START]);
   });
 
-  test("by the CDK's own task, in a plain state machine", () => {
-    const start = new tasks.StepFunctionsStartExecution(stack, 'Start', { stateMachine: flow.addAlias('live'), integrationPattern: sfn.IntegrationPattern.RUN_JOB });
-    new sfn.StateMachine(stack, 'Parent', { definitionBody: sfn.DefinitionBody.fromChainable(start) });
+  test.each([false, true])("by the CDK's own task, in a plain state machine (made by an aspect: %s)", (inAspect) => {
+    const build = () => {
+      const start = new tasks.StepFunctionsStartExecution(stack, 'Start', { stateMachine: flow.addAlias('live'), integrationPattern: sfn.IntegrationPattern.RUN_JOB });
+      new sfn.StateMachine(stack, 'Parent', { definitionBody: sfn.DefinitionBody.fromChainable(start) });
+    };
+    if (inAspect) Aspects.of(stack.node.root).add({ visit: (construct) => construct === stack && build() });
+    else build();
     expect(statementsOf(stack, 'ParentRole').filter(({ Action }) => String(Action).includes('StartExecution'))).toEqual([START]);
   });
 });

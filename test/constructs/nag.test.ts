@@ -1,6 +1,8 @@
 import { Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
+import * as kms from 'aws-cdk-lib/aws-kms';
 import * as s3 from 'aws-cdk-lib/aws-s3';
+import * as sns from 'aws-cdk-lib/aws-sns';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { newApp, newStack, passing, templateOf } from './support';
@@ -25,6 +27,13 @@ test.each<[string, (stack: Stack) => unknown]>([
   ['an Express state machine', express],
   ['a query', querying],
   ['a query in the workgroup of another stack', (stack) => querying(stack, new GuardedWorkGroup(new Stack(stack.node.root, 'Shared'), 'Etl'))],
+  ['a Distributed Map', (stack) => new GuardedStateMachine(stack, 'Flow', {
+    definitionBody: sfn.DefinitionBody.fromChainable(new sfn.DistributedMap(stack, 'Each', { maxConcurrency: 1 }).itemProcessor(new sfn.Pass(stack, 'Item'))),
+  })],
+  ['the relay to a topic in another stack', (stack) => {
+    const ops = new Stack(stack.node.root, 'Ops');
+    new GuardedWorkGroup(stack, 'Etl', { alarmTopic: new sns.Topic(ops, 'Topic', { enforceSSL: true, masterKey: new kms.Key(ops, 'Key', { enableKeyRotation: true }) }) });
+  }],
   ['a dashboard', (stack) => new QuotaDashboard(stack, 'Quotas')],
 ])('%s passes AwsSolutionsChecks', (_, build) => {
   const stack = new Stack(newApp(), 'Lake');
