@@ -2,8 +2,11 @@ import { lazy } from '../util/collections';
 import { parseJson } from '../util/files';
 import { at, Json } from '../util/json';
 
-/** A JSON string, to its end even if it is never closed, so that a scan stays linear. */
-export const JSON_STRING_PATTERN = '"[^"\\\\]*(?:\\\\[^][^"\\\\]*)*"?';
+/**
+ * A JSON string, to its end even if it is never closed, so that a scan stays linear.
+ * It looks for a quote after an even number of backslashes: a group that repeats for each escape can overflow the stack.
+ */
+export const JSON_STRING_PATTERN = String.raw`"[^"\\]*(?:"|[^]*?(?:(?<!\\)(?:\\\\)*"|$))`;
 
 export interface Document {
   readonly json: Json;
@@ -13,7 +16,7 @@ export interface Document {
 
 /** Reads JSON or YAML. The content decides which: `.template` files hold either, and `cdk synth > a.json` writes YAML. */
 export function parseDocument(text: string, file: string): Document {
-  if (/^\s*\{\s*["}]/.test(text) || (/^\s*[{[]/.test(text) && /\.json$/i.test(file))) {
+  if (/^\s*\{\s*["}]/.test(text) || (/^\s*[{[/`]/.test(text) && /\.json$/i.test(file))) {
     try {
       return jsonDocument(text, file);
     } catch (error) {

@@ -8,7 +8,7 @@ type Resolved = Json | undefined;
 type IntrinsicFunction = (argument: Resolved, stack: Stack) => Resolved;
 
 /** A dynamic reference, what the CDK writes until it has looked an SSM parameter up, or a character that was lost. */
-const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|dummy-value-for-[\w./:-]*|\uFFFD/g;
+const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|dummy-value-for-[\w./:-]*|\uFFFD+/g;
 const SUB_VARIABLE = /\$\{([^{}]*)\}/;
 const S3_BUCKET = /^s3:\/\/[^/]+\//;
 
@@ -54,9 +54,11 @@ function resolveObject(raw: JsonObject, stack: Stack): Resolved {
 }
 
 function withDynamicReferences(text: string, stack: Stack): string {
-  return text.replace(UNKNOWN_TEXT, (match) => (match[0] === '{'
-    ? stack.inEnvironment(match, { label: stack.references.show(match.slice(2, -2)) })
-    : stack.references.fresh({ label: '?' })));
+  return text.replace(UNKNOWN_TEXT, (match) => {
+    stack.countValues(1);
+    const { references } = stack;
+    return match[0] === '{' ? stack.inEnvironment(match, { label: references.show(match.slice(2, -2)) }) : references.fresh({ label: '?' });
+  });
 }
 
 /** The result of a function on unknown arguments: equal wherever the stack calls it with the same ones. */

@@ -26,12 +26,10 @@ export class Stack {
   public readonly nested = new Map<string, Stack>();
   public readonly conditions = new StackConditions(this, lazy(() => this.section('Conditions')));
   public readonly outputs = lazy(() => this.section('Outputs'));
-  /** The keys of the tags that CloudFormation may copy to this stack's resources. */
-  public readonly tagKeys: () => readonly string[] = lazy(() => (this.owner
-    ? this.counted([...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)])
-    : this.root.tagKeys ?? []));
   public readonly references: References;
   public readonly bounds: Bounds;
+  private readonly allTagKeys = lazy(() =>
+    (this.owner ? [...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)] : [...this.root.tagKeys ?? []]));
   private readonly refs = new Map<string, Json | undefined>();
   private readonly outputValues = new Map<string, string | undefined>();
 
@@ -118,6 +116,11 @@ export class Stack {
       this.outputValues.set(name, asText(this.resolve(at(this.outputs().get(name), 'Value'))));
     }
     return this.outputValues.get(name);
+  }
+
+  /** The keys of the tags that CloudFormation may copy to this stack's resources. */
+  public tagKeys(): string[] {
+    return this.counted(this.allTagKeys());
   }
 
   public conditionOf(raw: Json | undefined): Condition {

@@ -45,12 +45,18 @@ export function parseYaml(text: string, file: string): { json: Json; lines: Map<
     if (!(error instanceof YAMLException)) throw error;
     if (error.reason.includes('maxDepth')) throw tooDeep(file);
     if (error.reason.includes('maxTotalMergeKeys')) throw runawayAliases(file);
-    throw new InvalidSyntax(`${file}:${error.mark.line + 1}: not valid YAML: ${error.reason}`);
+    throw new InvalidSyntax(`${file}:${error.mark.line + 1}: not valid YAML: ${error.reason}${pastingHint(text)}`);
   }
   if (documents.length > 1) throw new InvalidSyntax(`${file}: holds ${documents.length} YAML documents, and CloudFormation reads only one`);
   const json = documents[0] ?? null;
   if (hasAnchors) refuseRunawayAliases(json, file);
   return { json, lines };
+}
+
+/** The parser's own reason does not name these two, which come with text copied from a page. */
+function pastingHint(text: string): string {
+  if (text.startsWith('```')) return '; the file starts with a Markdown fence';
+  return /[:-]\u00A0|^ *\u00A0/m.test(text) ? '; the file has non-breaking spaces where YAML needs plain ones' : '';
 }
 
 function refuseRunawayAliases(root: Json, file: string): void {

@@ -65,6 +65,9 @@ describe('one file', () => {
     ['a.json', '{\n"Resources": {},\n"Default": hunter2\n}', /a\.json: not valid JSON: Unexpected token 'h' \(line 3\)$/],
     ['a.yaml', 'Resources:\n  A: b\n c: hunter2', /a\.yaml:3: not valid YAML: [\w ]+$/],
     ['a.yaml', 'Resources: {}\n---\nResources: {}', /a\.yaml: holds 2 YAML documents/],
+    ['a.json', '// Saved from a page\n{"Resources": {}}', /a\.json: not valid JSON: Unexpected token '\/' \(line 1\)$/],
+    ['a.yaml', '```yaml\nResources: {}\n```', /starts with a Markdown fence/],
+    ['a.yaml', 'Description:\u00A0a\nResources: {}', /non-breaking spaces/],
     ['a.yaml', '', /a\.yaml: not a CloudFormation template/],
   ])('refuses %s: %j', (name, content, message) => {
     expect(() => checkFiles({ [name]: content }, [name])).toThrow(message);
