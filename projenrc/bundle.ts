@@ -6,9 +6,11 @@ import { BuildOptions, buildSync } from 'esbuild';
 interface JsiiType {
   readonly name: string;
   readonly kind: string;
+  readonly base?: string;
   readonly locationInModule: { readonly filename: string };
 }
 
+const exported = Object.values<JsiiType>(JSON.parse(readFileSync('.jsii', 'utf8')).types).filter(({ kind }) => kind !== 'interface');
 const bundledPackages = new Set<string>();
 
 function bundle(options: BuildOptions): void {
@@ -29,12 +31,28 @@ function bundle(options: BuildOptions): void {
 
 /** An entry point that loads each export on first use, so that an app pays for cdk-nag only if it uses the pack. */
 function lazyIndex(): string {
-  const types: JsiiType[] = Object.values(JSON.parse(readFileSync('.jsii', 'utf8')).types);
-  return types.filter(({ kind }) => kind !== 'interface').map(({ name, locationInModule }) => {
+  return exported.map(({ name, locationInModule }) => {
     const module = locationInModule.filename.replace(/^src/, './lib').replace(/\.ts$/, '.js');
-    // Node finds the named exports for ES modules by the assignment, and drops one whose getter it can see.
-    return `exports.${name} = undefined; lazily('${name}', () => require('${module}').${name});`;
-  }).join('\n') + '\nfunction lazily(name, get) { Object.defineProperty(exports, name, { enumerable: true, configurable: true, get }); }';
+    return `Object.defineProperty(exports, '${name}', { enumerable: true, configurable: true, get: () => require('${module}').${name} });`;
+  }).join('\n');
+}
+
+/** An ES module's exports cannot be lazy, so a class that needs cdk-nag is exported as a proxy, which loads it on first use. */
+function esModuleIndex(): string {
+  const lines = exported.map(({ name, base }) => `export const ${name} = ${base?.startsWith('cdk-nag.') ? `onFirstUse('${name}')` : `library.${name}`};`);
+  return `import library from './index.js';
+export default library;
+${lines.join('\n')}
+
+function onFirstUse(name) {
+  // A bound function can be constructed, and has no prototype of its own for the proxy to agree with.
+  const proxy = new Proxy(function () {}.bind(), {
+    construct: (_, args, target) => Reflect.construct(library[name], args, target === proxy ? library[name] : target),
+    get: (_, key) => library[name][key],
+  });
+  return proxy;
+}
+`;
 }
 
 function licences(): string {
@@ -47,6 +65,7 @@ function licences(): string {
 
 rmSync('bundle', { recursive: true, force: true });
 bundle({ stdin: { contents: lazyIndex(), resolveDir: '.' }, outfile: 'bundle/index.js', external: ['aws-cdk-lib', 'constructs', 'cdk-nag'] });
+writeFileSync('bundle/index.mjs', esModuleIndex());
 bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'bundle/cli.js', external: ['./sdk.js'] });
 bundle({ entryPoints: ['src/sync/sdk.ts'], outfile: 'bundle/sdk.js', minify: true });
 writeFileSync('bundle/THIRD_PARTY_LICENSES', licences());

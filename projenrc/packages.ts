@@ -9,7 +9,13 @@ export const LANGUAGES = {
 } satisfies Partial<awscdk.AwsCdkConstructLibraryOptions>;
 
 export function addPackages(project: awscdk.AwsCdkConstructLibrary): void {
-  project.addFields({ files: ['.jsii', 'bundle', 'lib/index.d.ts', 'lib/{alarms,cdk,constructs,quotas}/**/*.d.ts'] });
+  project.addFields({
+    exports: {
+      '.': { types: './lib/index.d.ts', import: './bundle/index.mjs', default: './bundle/index.js' },
+      './package.json': './package.json',
+    },
+    files: ['.jsii', 'bundle', 'lib/index.d.ts', 'lib/{alarms,cdk,constructs,quotas}/**/*.d.ts'],
+  });
   // Each package needs a jsii runtime as new as this tool, and the lowest aws-cdk-lib brings this one.
   project.addDevDeps('jsii-pacmak@1.140.0');
 

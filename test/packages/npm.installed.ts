@@ -41,6 +41,12 @@ describe.each([
     expect(Number(app.succeed('node', '--input-type=module', '--eval', script))).toBe(names.length);
   });
 
+  test('the pack works from an ES module', () => {
+    const { status, output } = app.run('node', 'pack.mjs');
+    expect(output).toContain('QuotaGuard-name-format');
+    expect(status).toBe(1);
+  });
+
   test.each(['app.cjs', 'app.mjs'])('%s, which does not use the pack, never loads cdk-nag', (file) => {
     const script = `import('./${file}').then(() => console.log(Object.keys(require.cache).join('\\n')))`;
     const loaded = app.succeed('node', '--eval', script).split('\n').map((one) => /node_modules\/([^/]+)/.exec(one)?.[1]);
@@ -59,7 +65,7 @@ describe('the tarball', () => {
   test('holds the bundles, the declarations and nothing else', () => {
     const files = app.succeed('tar', '-tzf', built('js', '.tgz')).trim().split('\n').map((file) => file.replace('package/', ''));
     expect(files.filter((file) => !/^lib\/.*\.d\.ts$/.test(file)).sort()).toEqual([
-      '.jsii', 'LICENSE', 'README.md', 'bundle/THIRD_PARTY_LICENSES', 'bundle/cli.js', 'bundle/index.js', 'bundle/sdk.js', 'package.json',
+      '.jsii', 'LICENSE', 'README.md', 'bundle/THIRD_PARTY_LICENSES', 'bundle/cli.js', 'bundle/index.js', 'bundle/index.mjs', 'bundle/sdk.js', 'package.json',
     ]);
   });
 });

@@ -70,7 +70,11 @@ describe.each([
     expect(check()).toEqual({ status: 0, findings: [] });
   });
 
-  // This is what fails on every release before the lowest.
+  test('the cdk-nag pack reports under its own ids', () => {
+    expect(synth('pack', 'staged-error')).toMatchObject({ status: 1, output: expect.stringContaining('QuotaGuard-name-format') });
+  });
+
+  // The reason for the lowest version: the release before it passes this app in silence.
   test('an acknowledgement does not hide the same rule on other constructs', () => {
     const { status, output } = synth('acknowledged', 'top-error', 'staged-error');
     expect(output).toContain('top fault');
