@@ -1,8 +1,8 @@
 import { awscdk, javascript } from 'projen';
 import { addDocs } from './projenrc/docs';
 import { addExamples } from './projenrc/examples';
-import { addPackages, LANGUAGES } from './projenrc/packages';
 import { addOracle } from './projenrc/oracle';
+import { addPackages, LANGUAGES } from './projenrc/packages';
 import { addReports } from './projenrc/reports';
 import { addSync } from './projenrc/sync';
 
