@@ -43,6 +43,8 @@ export interface Graph {
   readonly states: State[];
   /** Each after all those that it leads to, so the last holds the start. Empty if the graph is broken. */
   components: Component[];
+  /** Whether it is one row of states that can succeed, with no Choice, catcher or loop. Most are, and need no search. */
+  straight?: boolean;
   /** By `State.index`. */
   readonly componentOf: Component[];
 }

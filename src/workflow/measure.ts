@@ -71,17 +71,20 @@ export class Measure {
     let measured = this.graphs.get(graph);
     if (!measured) {
       const states = graph.states.map((state) => this.amountOf(state, this));
-      const plain = (state: State) => states[state.index].plain;
-      const withLaps = this.workflow.withLaps(plain);
-      const total = {
-        min: shortest(graph, (state) => states[state.index].min),
-        plain: longest(graph, { state: plain, loop: withLaps, transitions: successors }),
-        worst: longest(graph, { state: (state) => states[state.index].worst, loop: withLaps }),
-        max: longest(graph, { state: (state) => states[state.index].max, loop: (component, once) => times(once, this.mostLaps(component)) }),
-      };
-      this.graphs.set(graph, measured = { total, states });
+      this.graphs.set(graph, measured = { total: graph.straight ? combine(states) : this.overPaths(graph, states), states });
     }
     return measured;
+  }
+
+  private overPaths(graph: Graph, states: readonly Amount[]): Amount {
+    const plain = (state: State) => states[state.index].plain;
+    const withLaps = this.workflow.withLaps(plain);
+    return {
+      min: shortest(graph, (state) => states[state.index].min),
+      plain: longest(graph, { state: plain, loop: withLaps, transitions: successors }),
+      worst: longest(graph, { state: (state) => states[state.index].worst, loop: withLaps }),
+      max: longest(graph, { state: (state) => states[state.index].max, loop: (component, once) => times(once, this.mostLaps(component)) }),
+    };
   }
 
   /** Between two waits a run passes each state of the loop once at most. */

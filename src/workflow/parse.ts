@@ -133,6 +133,7 @@ export class ParsedDefinition {
     for (const state of graph.states) {
       if (!graph.componentOf[state.index]) this.problem(state, 'cannot be reached');
     }
+    graph.straight = graph.components[0].states[0].ends && graph.states.every(({ next, catchers }) => next.length <= 1 && catchers.length === 0);
     if (!graph.states.some(({ ends, type }) => ends || type === 'Fail')) this.problem(start, 'leads to no state that ends the run');
   }
 

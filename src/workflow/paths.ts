@@ -1,7 +1,7 @@
 /** Shortest and longest paths over a graph's components. No path is ever enumerated. */
 import { Heap } from 'heap-js';
 import { Component, Graph, startOf, State, Transition, transitionsOf } from './graph';
-import { getOrCreate } from '../util/collections';
+import { getOrCreate, sumOf } from '../util/collections';
 
 export interface PathCosts {
   /** The cost of passing through a state and leaving by a transition, given the cost of the rest. */
@@ -66,7 +66,7 @@ export interface Weights {
 
 /** The highest total over all paths. */
 export function longest(graph: Graph, weights: Weights): number {
-  return longestToEnd(graph, weights)[startOf(graph).index];
+  return graph.straight ? sumOf(graph.states, weights.state) : longestToEnd(graph, weights)[startOf(graph).index];
 }
 
 /** The highest total of the paths that pass through each state, by its index. */
