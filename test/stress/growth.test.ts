@@ -27,6 +27,10 @@ test.each<[string, () => Files, RegExp]>([
   }), /t\.json: .* values/],
   ['nested stacks that multiply', () => Object.fromEntries(range(21, (i) =>
     [`${i}.json`, { Resources: numbered('Child', i < 20 ? 5 : 0, () => nestedStack(`${i + 1}.json`)) }])), /\d\.json: .* stacks/],
+  ['many stack tags on many resources', () => ({
+    ...template({ Child: resource('CloudFormation::Stack', { TemplateURL: 'child.json', Tags: tagList(1e4) }) }),
+    'child.json': { Resources: numbered('Lake', 1e4, () => bucket([])) },
+  }), /child\.json: .* values/],
   ['a template that includes itself', () => template({ Child: nestedStack('t.json') }), /t\.json: .* include itself/],
   ['aliases that multiply', () => ({ 't.yaml': range(30, (i) => `a${i}: &a${i} [${i === 0 ? 'x' : range(9, () => `*a${i - 1}`)}]\n`).join('') }), /t\.yaml: .* aliases/],
   ['an alias inside its anchor', () => ({ 't.yaml': 'Resources: &a { A: *a }' }), /t\.yaml: nested more/],

@@ -63,16 +63,14 @@ describe('the Conditions section', () => {
 
 describe('behind an undecided Fn::If', () => {
   const withProperties = (yes: JsonObject, no: JsonObject) => ({ It: { Type: yes.Type, Properties: ifProd(yes.Properties!, no.Properties!) } });
+  const cutoff = (bytes: number) => ({ BytesScannedCutoffPerQuery: bytes, ResultConfiguration: { OutputLocation: 's3://out/' } });
   const text = JSON.stringify(AWAITED_QUERY);
 
   test.each<[string, JsonObject, string]>([
     ['a name', { It: workGroup(ifProd('a b', 'c d')) }, 'name-format'],
     ['whole Properties', withProperties(workGroup('a b'), workGroup('c d')), 'name-format'],
     ['tags in whole Properties', withProperties(resource('S3::Bucket', { Tags: tagList(51) }), resource('S3::Bucket', { Tags: tagList(52) })), 'tag-count'],
-    ['a configuration', {
-      It: workGroup('a', ifProd(...[1, 2].map((bytes) => (
-        { BytesScannedCutoffPerQuery: bytes, ResultConfiguration: { OutputLocation: 's3://out/' } })) as [JsonObject, JsonObject])),
-    }, 'workgroup-settings'],
+    ['a configuration', { It: workGroup('a', ifProd(cutoff(1), cutoff(2))) }, 'workgroup-settings'],
     ['locations', { Events: table(ifProd('s3://lake/a/', 's3://lake/b/')), It: resultsAt(ifProd('s3://lake/c/', 's3://lake/d/')) }, 'results-bucket-shared'],
   ])('a fault in both branches of %s is an error', (_name, resources, rule) => {
     expect(rulesOf(check(resources))).toEqual([rule]);
