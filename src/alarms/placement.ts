@@ -90,10 +90,7 @@ export class Placement {
 
     const { stack } = alarm;
     this.alarms.push({ kind, part, stack, name, owner });
-    const guard = Guard.of(alarm);
-    // Without this, an app that only applies QuotaAlarms would write no list of alarms for the report.
-    guard.cover(alarm);
-    guard.alarms.push({
+    Guard.of(alarm).noteAlarm({
       kind: part ? `${kind} ${part}` : kind,
       reason,
       stack: stack.node.path,

@@ -11,7 +11,8 @@ export class QuotaAlarms {
    * Watches every state machine and workgroup below `scope`, including those that are defined later.
    * The options are also the defaults of the guarded constructs there.
    *
-   * It covers the Stages that exist when it is called. In a pipeline, call it on each Stage before `addStage()`.
+   * It covers the Stages that exist when it is called, and later ones that hold a guarded construct.
+   * In a pipeline, call it on each Stage before `addStage()`.
    */
   public static apply(scope: IConstruct, options: QuotaAlarmsOptions = {}): void {
     const stagesBelow = () => scope.node.findAll().filter((construct) => construct !== scope && Stage.isStage(construct));

@@ -37,6 +37,7 @@ export class StageAlarms {
 
   /** Gives a guarded construct its basic alarms, and those that the analysis calls for. */
   public guard(construct: IConstruct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer }: AlarmOptions): void {
+    this.adoptOuterOptions();
     this.guarded.add(construct.node.defaultChild);
     this.watch(construct, { alarmTopic, alarmCoverage, alarmThresholds, alarmCustomizer });
     this.runAt(construct);
@@ -65,6 +66,14 @@ export class StageAlarms {
   public whenPlaced(construct: IConstruct, listener: (alarms: readonly PlacedAlarm[]) => void): void {
     this.listeners.push(listener);
     this.runAt(construct);
+  }
+
+  /** `QuotaAlarms.apply` cannot see a Stage that is created after it, but a guarded construct in that Stage can see the call. */
+  private adoptOuterOptions(): void {
+    for (const scope of this.stage.node.scopes) {
+      const options = !this.optionsByScope.has(scope) && StageAlarms.of(scope).optionsByScope.get(scope);
+      if (options) this.watch(scope, options);
+    }
   }
 
   private runAt(construct: IConstruct): void {

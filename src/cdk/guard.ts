@@ -35,6 +35,8 @@ export class Guard {
   private readonly covered: IConstruct[] = [];
   private resolvedOptions = lazy(() => withDefaultSnapshot({}));
   private givenOptions?: string;
+  private savesSettings = false;
+  private reports = lazy((): PolicyValidationPluginReport[] => []);
 
   private constructor(private readonly app: IConstruct) {}
 
@@ -58,16 +60,17 @@ export class Guard {
   /** Reports, at synthesis, the findings on everything below `scope`. */
   public cover(scope: IConstruct): void {
     if (this.covered.push(scope) > 1) return;
-    let pending = lazy((): PolicyValidationPluginReport[] => []);
-    onSynthesis(this.app, ({ outdir, assembly }) => {
-      const settings = this.settings();
-      writeFileSync(path.join(outdir, SETTINGS_FILE), settingsText(settings));
-      assembly.addArtifact(SETTINGS_ARTIFACT, { type: ArtifactType.NONE });
-      pending = lazy(() => this.check(() => this.synthesized(), coverageOf(this.covered), settings));
-    });
+    this.saveSettings();
     // The CLI hides the findings on stacks that are not selected, yet fails a plugin that has any other finding left.
     // So what fails the run and what does not are reported by two plugins.
-    Validations.of(this.app).addPlugins(...[0, 1].map((part) => ({ name: PLUGIN_NAME, validate: () => merged(pending().slice(part, part + 1)) })));
+    const pluginFor = (part: number) => ({ name: PLUGIN_NAME, validate: () => merged(this.reports().slice(part, part + 1)) });
+    Validations.of(this.app).addPlugins(pluginFor(0), pluginFor(1));
+  }
+
+  /** Lists an alarm in the report of `cdk-quota-guard check`. This alone does not have the app checked. */
+  public noteAlarm(alarm: AddedAlarm): void {
+    this.alarms.push(alarm);
+    this.saveSettings();
   }
 
   /** The findings that `cover` leaves out, for a plugin that checks the whole app but could not say so before validation. */
@@ -79,6 +82,17 @@ export class Guard {
   /** The findings below `scope` in templates that were not synthesized. */
   public checkDraft(deployment: () => Deployment, scope: IConstruct): PolicyValidationPluginReport {
     return merged(this.check(deployment, coverageOf([scope])));
+  }
+
+  private saveSettings(): void {
+    if (this.savesSettings) return;
+    this.savesSettings = true;
+    onSynthesis(this.app, ({ outdir, assembly }) => {
+      const settings = this.settings();
+      writeFileSync(path.join(outdir, SETTINGS_FILE), settingsText(settings));
+      assembly.addArtifact(SETTINGS_ARTIFACT, { type: ArtifactType.NONE });
+      this.reports = lazy(() => this.check(() => this.synthesized(), coverageOf(this.covered), settings));
+    });
   }
 
   private check(deployment: () => Deployment, covers: Coverage, settings = this.settings()): PolicyValidationPluginReport[] {

@@ -1,9 +1,10 @@
 import { App, Aspects, Stack, Stage } from 'aws-cdk-lib';
-import { idsOf, machine, mapOf, query } from './support';
-import { QuotaAlarms, QuotaGuard } from '../../src';
+import { alarmsOf, idsOf, machine, mapOf, query } from './support';
+import { GuardedStateMachine, QuotaAlarms, QuotaGuard } from '../../src';
+import { Guard } from '../../src/cdk/guard';
 import { settingsOf } from '../../src/engine/app-settings';
 import { readAssembly } from '../../src/template/assembly';
-import { newApp, STOCKHOLM } from '../constructs/support';
+import { newApp, passing, STOCKHOLM } from '../constructs/support';
 
 let app: App;
 let stage: Stage;
@@ -53,6 +54,25 @@ test('fails for a Stage that it missed, unless there is nothing to alarm in it',
   new Stack(new Stage(app, 'Empty'), 'Web');
   addBusyStack(new Stage(app, 'Later'));
   expect(() => app.synth()).toThrow(/errors:\s+\[\] QuotaAlarms.apply\(\) missed the Stage Later, .*addStage\(\).$/);
+});
+
+test('covers a later Stage that holds a guarded construct, with its options and its plain resources', () => {
+  QuotaAlarms.apply(app, { alarmThresholds: { quotaShare: 0.5 } });
+  const later = new Stage(app, 'Later', { env: STOCKHOLM });
+  const stack = addBusyStack(later);
+  new GuardedStateMachine(stack, 'Idle', { definitionBody: passing(stack) });
+  later.synth();
+  app.synth();
+  expect(alarmsOf(stack)).toMatchObject({ QuotaGuardActiveDmlQueries: { Threshold: 50 } });
+});
+
+test('alone, spends no time on checking the app', () => {
+  addBusyStack(stage);
+  QuotaAlarms.apply(app);
+  const cover = jest.spyOn(Guard.of(app), 'cover');
+  app.synth();
+  expect(Guard.of(app).alarms).toHaveLength(1);
+  expect(cover).not.toHaveBeenCalled();
 });
 
 describe('once a Stage is synthesized, as by a pipeline', () => {
