@@ -1,5 +1,7 @@
 import { awscdk } from 'projen';
 
+const VERSION = '0.0.0';
+
 /** The name of the package in each language but JavaScript. */
 export const LANGUAGES = {
   publishToPypi: { distName: 'cdk-quota-guard', module: 'cdk_quota_guard' },
@@ -10,6 +12,7 @@ export const LANGUAGES = {
 
 export function addPackages(project: awscdk.AwsCdkConstructLibrary): void {
   project.addFields({
+    version: VERSION,
     exports: {
       '.': { types: './lib/index.d.ts', import: './bundle/index.mjs', default: './bundle/index.js' },
       './package.json': './package.json',
@@ -38,7 +41,7 @@ export function addPackages(project: awscdk.AwsCdkConstructLibrary): void {
 
   project.addTask('test:packages', {
     description: 'Install the packages in dist/, and the last commit from git, into fresh apps; name languages to test only those',
-    exec: 'jest --ci --runInBand --testMatch "**/test/packages/*.installed.ts"',
+    exec: 'jest --testMatch "**/test/packages/*.installed.ts" --ci --runInBand',
     receiveArgs: true,
   });
   const lowest = project.addTask('test:lowest', { description: 'Compile against the lowest peer versions that package.json allows, and synthesize with them' });
