@@ -46,7 +46,7 @@ const project = new awscdk.AwsCdkConstructLibrary({
     'esbuild',
     'fast-check@^4',
     'fastest-levenshtein',
-    'heap-js',
+    'flatqueue',
     'js-yaml@^4.4.0',
     'tsx',
   ],
@@ -74,7 +74,7 @@ project.tsconfig?.file.addOverride('compilerOptions.types', ['node']);
 project.tsconfig?.file.addOverride('compilerOptions.module', 'node20');
 project.deps.removeDependency('ts-jest');
 project.jest!.config.transform = { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2022' } }] };
-project.jest!.config.transformIgnorePatterns = ['/node_modules/(?!@exodus/)', '/bundle/'];
+project.jest!.config.transformIgnorePatterns = ['/node_modules/(?!@exodus/|flatqueue/)', '/bundle/'];
 project.tsconfigDev.file.addOverride('compilerOptions.types', ['jest', 'node']);
 
 project.eslint?.addRules({ '@typescript-eslint/no-explicit-any': 'error' });

@@ -3,12 +3,15 @@ import { kebabCase } from './define';
 import { Quota } from './quota';
 import { STEP_FUNCTIONS_QUOTAS } from './step-functions';
 import { GLUE_QUOTAS, S3_QUOTAS } from './storage';
+import { getOrCreate } from '../util/collections';
 import { InputError } from '../util/input-error';
 import { didYouMean } from '../util/suggest';
 
 export const CATALOGUE: readonly Quota[] = [...ATHENA_QUOTAS, ...GLUE_QUOTAS, ...S3_QUOTAS, ...STEP_FUNCTIONS_QUOTAS];
 
 const BY_ID = new Map(CATALOGUE.map((quota) => [quota.id, quota]));
+const RATE_IDS = new Map<string, string | undefined>();
+const APIS = new Map<string, string>();
 
 export function quotaById(id: string): Quota {
   const quota = BY_ID.get(id);
@@ -22,13 +25,12 @@ export function defaultIn(quota: Quota, region: string): number {
 
 /** The id of the quota on an API's rate, where the catalogue has one. */
 export function rateQuotaId(service: 'athena' | 'sfn', api: string): string | undefined {
-  const id = `${service}.${kebabCase(api)}-rate`;
-  return BY_ID.has(id) ? id : undefined;
+  return getOrCreate(RATE_IDS, `${service}.${api}`, () => BY_ID.get(`${service}.${kebabCase(api)}-rate`)?.id);
 }
 
 /** The API behind a rate quota: `StartExecution` for `sfn.start-execution-rate`. */
 export function apiOf(rateId: string): string {
-  return rateId.replace(/^\w+\.|-rate$/g, '').replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return getOrCreate(APIS, rateId, () => rateId.replace(/^\w+\.|-rate$/g, '').replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase()));
 }
 
 export function burstQuotaId(rateId: string): string {

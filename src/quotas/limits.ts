@@ -35,6 +35,7 @@ type Value = Pick<Limit, 'high' | 'low' | 'origin' | 'date'>;
 /** The quotas in force in one account and Region, either of which may be unknown. */
 export class Limits {
   private readonly cache = new Map<string, Limit>();
+  private readonly buckets = new Map<string, TokenBucket>();
 
   constructor(private readonly sources: LimitSources, private readonly account?: string, private readonly region?: string) {}
 
@@ -53,6 +54,10 @@ export class Limits {
 
   /** The smallest token bucket that may be in force behind a rate quota. */
   public bucket(rateId: string): TokenBucket {
+    return this.buckets.get(rateId) ?? getOrCreate(this.buckets, rateId, () => this.bucketOf(rateId));
+  }
+
+  private bucketOf(rateId: string): TokenBucket {
     const rate = this.get(rateId);
     const burst = this.get(burstQuotaId(rateId));
     // Athena's bursts cannot be set: each is a fixed multiple of the rate.

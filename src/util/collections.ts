@@ -7,33 +7,35 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   return value as V;
 }
 
+// A check ends before most of its code is optimized, and until then an iterator costs more than these loops' bodies.
+
 /** Groups in order of first appearance, leaving out the items that have no key. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefined): Map<K, T[]> {
+export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K | undefined): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
+  for (let i = 0; i < items.length; i++) {
+    const key = keyOf(items[i]);
     if (key === undefined) continue;
     const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+    if (group) group.push(items[i]);
+    else groups.set(key, [items[i]]);
   }
   return groups;
 }
 
-export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number): number {
+export function sumOf<T>(items: readonly T[], valueOf: (item: T) => number): number {
   let sum = 0;
-  for (const item of items) sum += valueOf(item);
+  for (let i = 0; i < items.length; i++) sum += valueOf(items[i]);
   return sum;
 }
 
 /** The first item with the highest value. */
-export function maxBy<T>(items: Iterable<T>, valueOf: (item: T) => number): T | undefined {
+export function maxBy<T>(items: readonly T[], valueOf: (item: T) => number): T | undefined {
   let best: T | undefined;
   let highest = -Infinity;
-  for (const item of items) {
-    const value = valueOf(item);
+  for (let i = 0; i < items.length; i++) {
+    const value = valueOf(items[i]);
     if (value > highest) {
-      best = item;
+      best = items[i];
       highest = value;
     }
   }

@@ -3,8 +3,7 @@ import { Graph, State } from './graph';
 import { EXECUTION_EVENTS, ITERATION_EVENTS } from './history';
 import { Loop } from './loops';
 import { knownCount } from './measure';
-import { longestThrough, successors } from './paths';
-import { likelyRetries } from './retry';
+import { longestThrough } from './paths';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
 import { maxBy, sumOf } from '../util/collections';
@@ -56,7 +55,7 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
     const nested = graph.states.filter((state) => state.bodies.length > 0 && !state.distributed);
     if (copies === 0 || cycles.length + nested.length === 0) return undefined;
     const through = longestThrough(graph, {
-      state: (state) => events.ofState(state)[run], loop: workflow.withLaps(plain), transitions: run === 'plain' ? successors : undefined,
+      state: (state) => events.ofState(state)[run], loop: workflow.withLaps(plain), withoutCatchers: run === 'plain',
     });
     const spare = (state: State) => limit - outside - copies * through[state.index];
 
@@ -72,7 +71,7 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
     });
     for (const state of nested) {
       const fanOut = state.type === 'Map' ? sizes.fanOut(state) : undefined;
-      const passes = copies * ((laps.get(state) ?? 1) + (run === 'worst' ? likelyRetries(state.retriers) : 0));
+      const passes = copies * ((laps.get(state) ?? 1) + (run === 'worst' ? state.retries.likely : 0));
       const inner = passes * (fanOut ? knownCount(fanOut.iterations) : 1);
       if (fanOut) {
         const perItem = events.of(state.bodies[0])[run] + ITERATION_EVENTS;

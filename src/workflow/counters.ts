@@ -11,10 +11,11 @@ const INCREMENT = /States\.MathAdd\(\s{0,20}(\$[\w.]{1,200})(?:\s{0,20},\s{0,20}
 
 /** A Choice in the lap compares a number that the lap adds to, or whose name says that something else does. */
 export function counterOf(component: Component, lap: readonly State[], sizes: Sizes): { laps?: number } | undefined {
-  const comparisons = lap.flatMap((state) => conditionsIn(state.raw.Choices).flatMap((rule) => {
+  const comparisons = lap.filter(({ type }) => type === 'Choice').flatMap((state) => conditionsIn(state.raw.Choices).flatMap((rule) => {
     const operator = Object.keys(rule).find((key) => key.startsWith('Numeric'));
     if (operator) return { state, variable: asText(rule.Variable) ?? '', bound: sizes.number(state, operator.replace(/Path$/, ''), rule) };
-    return [...(jsonataOf(rule.Condition) ?? '').matchAll(JSONATA_COMPARISON)]
+    const condition = jsonataOf(rule.Condition);
+    return condition === undefined ? [] : [...condition.matchAll(JSONATA_COMPARISON)]
       .map(([, variable, bound = '']) => ({ state, variable, bound: asNumber(bound) ?? sizes.number(state, 'bound', { bound: `{% ${bound} %}` }) }));
   }));
   if (comparisons.length === 0) return undefined;
@@ -41,7 +42,7 @@ function conditionsIn(choices: Json | undefined) {
   const rules = asList(choices).map(asObject);
   // The list grows as nested rules are found.
   for (const rule of rules) {
-    for (const inner of [rule.And ?? [], rule.Or ?? [], rule.Not ?? []].flat()) rules.push(asObject(inner));
+    asList(rule.And ?? rule.Or ?? (rule.Not && [rule.Not])).forEach((inner) => rules.push(asObject(inner)));
   }
   return rules;
 }

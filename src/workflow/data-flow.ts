@@ -1,5 +1,5 @@
 import { evaluate, evaluateTemplate, partition, Scope } from './expressions';
-import { Component, Graph, inSameLoop, startOf, State, Transition, transitionsOf } from './graph';
+import { Component, Graph, startOf, State, Transition } from './graph';
 import { insert, isFields, itemOf, join, lengthOf, parsePath, Shape, SizedList } from './shapes';
 import { DeclaredWorkload } from './workload';
 import { Range } from '../template/conditions';
@@ -11,7 +11,7 @@ interface Data {
   readonly variables: Shape;
 }
 
-export const ANY_COUNT: Range = { min: 0, max: Infinity };
+const ANY_COUNT: Range = { min: 0, max: Infinity };
 const NOTHING_KNOWN: Data = { input: undefined, variables: undefined };
 /** A loop whose data still changes after this many rounds forgets all of it. */
 const MAX_ROUNDS = 4;
@@ -51,8 +51,7 @@ export class DataFlow {
   private follow(graph: Graph, data: Data): void {
     this.entering.set(startOf(graph), data);
     for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
-    for (const state of graph.states) {
-      if (state.bodies.length === 0) continue;
+    for (const state of graph.states.filter(({ bodies }) => bodies.length > 0)) {
       const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
       const input = state.type === 'Map' ? this.bodyInput(state, scope) : this.parameters(state, scope);
       for (const body of state.bodies) this.follow(body, { input, variables: scope.variables });
@@ -64,22 +63,23 @@ export class DataFlow {
     if (component.cyclic) this.enteringLoop.set(component, this.entering.get(states[0]));
     for (let round = 0, changed = true; changed; round++) {
       if (round === MAX_ROUNDS) states.forEach((state) => this.entering.set(state, NOTHING_KNOWN));
-      const visited = new Set<State>();
+      const visited = component.cyclic ? new Set<State>() : undefined;
       changed = false;
-      for (const state of states) {
+      states.forEach((state) => {
         const data = this.entering.get(state);
-        visited.add(state);
-        for (const transition of data ? transitionsOf(state) : []) {
-          const isNews = this.arrive(transition.to, this.leave(state, data!, transition));
-          changed ||= isNews && inSameLoop(state, transition.to) && visited.has(transition.to);
-        }
-      }
+        visited?.add(state);
+        if (!data) return;
+        state.transitions.forEach((transition) => {
+          if (this.arrive(transition.to, this.leave(state, data, transition)) && visited?.has(transition.to)) changed = true;
+        });
+      });
     }
   }
 
   /** Returns whether this changes what is known at `state`. */
   private arrive(state: State, data: Data): boolean {
     const before = this.entering.get(state);
+    if (before === data) return false;
     const after = before ? { input: join(before.input, data.input), variables: join(before.variables, data.variables) } : data;
     this.entering.set(state, after);
     return !before || before.input !== after.input || before.variables !== after.variables;
@@ -87,12 +87,13 @@ export class DataFlow {
 
   private scopeOf({ jsonata, raw }: State, { input, variables }: Data): Scope {
     const scope = { jsonata, input, variables, references: this.references };
-    return jsonata ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
+    return jsonata || raw.InputPath === undefined ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
   }
 
-  private leave(state: State, data: Data, { clause }: Transition): Data {
+  private leave(state: State, data: Data, { clause, caught: failed }: Transition): Data {
+    const addsLiterals = state.type === 'Pass' || state.type === 'Map' || (clause.Assign ?? clause.Output ?? clause.ResultSelector) !== undefined;
+    if (!addsLiterals && data.input === undefined && data.variables === undefined) return NOTHING_KNOWN;
     const scope = this.scopeOf(state, data);
-    const failed = clause !== state.raw && state.type !== 'Choice';
     const result = failed ? undefined : this.resultOf(state, scope);
     const variables = assigned(clause.Assign, state.jsonata ? { ...scope, result } : { ...scope, input: result });
     if (state.jsonata) return { variables, input: clause.Output === undefined ? result : evaluateTemplate(clause.Output, { ...scope, result }) };
@@ -121,7 +122,8 @@ export class DataFlow {
     const list = raw.ItemReader === undefined ? given : undefined;
     const declared = this.workload.items.get(state.name);
     const found = declared === undefined ? lengthOf(list) ?? ANY_COUNT : { min: declared, max: declared };
-    const most = Math.max(this.number(state, 'MaxItems', at(raw, 'ItemReader', 'ReaderConfig') ?? null) ?? 0, 0) || Infinity;
+    const reader = at(raw.ItemReader, 'ReaderConfig');
+    const most = (reader === undefined ? 0 : Math.max(this.number(state, 'MaxItems', reader) ?? 0, 0)) || Infinity;
     const items = { min: Math.min(found.min, most), max: Math.min(found.max, most) };
     if (raw.ItemBatcher === undefined) return { items, iterations: items, item: itemOf(list) };
 
@@ -139,7 +141,8 @@ export class DataFlow {
   }
 
   private bodyInput(state: State, scope: Scope): Shape {
-    const { item, batch, ...input } = this.mapInput(state, scope);
+    const input = this.mapInput(state, scope);
+    const { item, batch } = input;
     this.maps.set(state, input);
     const selector = state.raw.ItemSelector ?? state.raw.Parameters;
     const selected = selector === undefined ? item : evaluateTemplate(selector, { ...scope, item });

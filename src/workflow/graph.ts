@@ -1,4 +1,4 @@
-import { Retrier } from './retry';
+import { Retries } from './retry';
 import { Task } from './task';
 import { JsonObject } from '../util/json';
 
@@ -13,9 +13,11 @@ export interface State {
   /** Where it may go on success. */
   readonly next: Transition[];
   readonly catchers: Transition[];
+  /** Both of the above. */
+  readonly transitions: Transition[];
   /** Whether the graph can succeed here. */
   readonly ends: boolean;
-  readonly retriers: readonly Retrier[];
+  readonly retries: Retries;
   /** The branches of a Parallel, or the one body of a Map. */
   readonly bodies: Graph[];
   readonly task?: Task;
@@ -23,16 +25,22 @@ export interface State {
 }
 
 export interface Transition {
+  readonly from: State;
   readonly to: State;
   /** The state, Choice rule or catcher that makes it. */
   readonly clause: JsonObject;
+  /** Whether a catcher makes it. */
+  readonly caught: boolean;
 }
 
 /** States that can all reach each other. */
 export interface Component {
   /** The first is where it is entered. */
   readonly states: readonly State[];
-  readonly cyclic: boolean;
+  cyclic: boolean;
+  /** The transitions to other components, and those among its own states. */
+  readonly exits: Transition[];
+  readonly inner: Transition[];
 }
 
 /** A definition, a Parallel's branch or a Map's body. */
@@ -44,7 +52,7 @@ export interface Graph {
   /** Each after all those that it leads to, so the last holds the start. Empty if the graph is broken. */
   components: Component[];
   /** Whether it is one row of states that can succeed, with no Choice, catcher or loop. Most are, and need no search. */
-  straight?: boolean;
+  straight: boolean;
   /** By `State.index`. */
   readonly componentOf: Component[];
 }
@@ -53,19 +61,8 @@ export function startOf(graph: Graph): State {
   return graph.components[graph.components.length - 1].states[0];
 }
 
-export function transitionsOf(state: State): readonly Transition[] {
-  return state.catchers.length === 0 ? state.next : [...state.next, ...state.catchers];
-}
-
 export function inSameLoop(a: State, b: State): boolean {
   return a.graph.componentOf[a.index] === b.graph.componentOf[b.index];
-}
-
-/** The Maps and Parallels around a state, innermost first. */
-export function ancestorsOf(state: State): State[] {
-  const ancestors: State[] = [];
-  for (let parent = state.graph.parent; parent; parent = parent.graph.parent) ancestors.push(parent);
-  return ancestors;
 }
 
 /** The graph at the top of the execution that runs `graph`: the definition, or a Distributed Map's body. */

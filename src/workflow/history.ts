@@ -1,6 +1,6 @@
 /** History events and state transitions, as AWS records them for Standard executions. */
-import { Graph, State, transitionsOf } from './graph';
-import { Amount, combine, exactly, Measure, NOTHING, repeated, retries } from './measure';
+import { Graph, State, Transition } from './graph';
+import { add, Amount, exactly, Measure, NOTHING, repeated, retries } from './measure';
 import { cheapest } from './paths';
 import { errorsOf } from './retry';
 import type { Workflow } from './workflow';
@@ -17,46 +17,42 @@ const TASK_ATTEMPT_EVENTS = 3;
 /** MapRunStarted, and how it ended. */
 const MAP_RUN_EVENTS = 2;
 const ONE = exactly(1);
-const atMost = (max: number): Amount => ({ ...NOTHING, max });
+const STATE = exactly(STATE_EVENTS);
+const atMost = (max: number): Amount => (max === 0 ? NOTHING : { min: 0, plain: 0, worst: 0, max });
 
 export function eventsOf(workflow: Workflow): Measure {
   return new Measure(workflow, (state, events) => {
     const { type, task, jsonata, catchers } = state;
-    if (type === 'Fail') return { ...ONE, max: jsonata ? 2 : 1 };
-    if (!task && type !== 'Map' && type !== 'Parallel') return exactly(STATE_EVENTS);
+    if (type === 'Fail') return add(ONE, atMost(Number(jsonata)));
+    if (!task && type !== 'Map' && type !== 'Parallel') return STATE;
 
     // A Map or Parallel records Started for each attempt, and how it ended only once.
     const attempt = task
       ? taskAttempt(state)
-      : combine([ONE, state.distributed ? exactly(MAP_RUN_EVENTS) : bodies(state, events, workflow, ITERATION_EVENTS)]);
+      : add(ONE, state.distributed ? exactly(MAP_RUN_EVENTS) : bodies(state, events, workflow, ITERATION_EVENTS));
     // An attempt may get as far as its output and then record EvaluationFailed. What a retried Map Run records is not documented.
     const slack = Number(jsonata) + Number(!task && (jsonata || state.distributed));
-    return combine([
-      exactly(STATE_EVENTS + (task ? 0 : 1)),
-      attempt,
-      retries(state, combine([attempt, atMost(slack)])),
-      atMost(Number(jsonata && catchers.length > 0)),
-    ]);
+    const once = add(task ? STATE : add(STATE, ONE), attempt);
+    return add(once, add(retries(state, add(attempt, atMost(slack))), atMost(Number(jsonata && catchers.length > 0))));
   });
 }
 
 export function transitionsIn(workflow: Workflow): Measure {
   return new Measure(workflow, (state, transitions) => {
-    if (state.bodies.length === 0 && state.retriers.length === 0) return ONE;
-    const attempt = combine([ONE, state.distributed ? NOTHING : bodies(state, transitions, workflow, 0)]);
-    return combine([attempt, retries(state, attempt)]);
+    const attempt = state.distributed || state.bodies.length === 0 ? ONE : add(ONE, bodies(state, transitions, workflow, 0));
+    return add(attempt, retries(state, attempt));
   });
 }
 
 /** A task that waits for its work also records Submitted. */
 function taskAttempt({ task }: State): Amount {
   const events = exactly(TASK_ATTEMPT_EVENTS + Number(task?.pattern === 'sync' || task?.pattern === 'token'));
-  return task?.pattern === 'unknown' ? { ...events, max: events.max + 1 } : events;
+  return task?.pattern === 'unknown' ? add(events, atMost(1)) : events;
 }
 
 function bodies(state: State, measure: Measure, workflow: Workflow, perIteration: number): Amount {
-  const once = combine(state.bodies.map((body) => measure.of(body)));
-  return state.type === 'Map' ? repeated(combine([once, exactly(perIteration)]), workflow.sizes.fanOut(state).iterations) : once;
+  const once = state.bodies.reduce((sum, body) => add(sum, measure.of(body)), NOTHING);
+  return state.type === 'Map' ? repeated(add(once, exactly(perIteration)), workflow.sizes.fanOut(state).iterations) : once;
 }
 
 /** The fewest events of a graph's states on a run of any kind. For graphs in which some state always fails. */
@@ -64,16 +60,12 @@ export function fewestEventsOfAnyRun(workflow: Workflow, root: Graph): number {
   const results = new Map<Graph, { failing: number; finishing: number }>();
   const of = (graph: Graph) => getOrCreate(results, graph, () => {
     const [failures, successes] = [graph.states.map(failing), graph.states.map(finishing)];
-    const costs = {
-      transitions: transitionsOf,
-      // A state whose error is caught also records Exited.
-      step: ({ index, raw, type }: State, rest: number, { clause }: { clause: unknown }) =>
-        rest + (clause === raw || type === 'Choice' ? successes[index] : failures[index] + 1),
-    };
+    // A state whose error is caught also records Exited.
+    const step = ({ from, caught }: Transition, rest: number) => rest + (caught ? failures[from.index] + 1 : successes[from.index]);
     const escapes = (state: State) => !state.catchers.some(({ clause }) => errorsOf(clause).includes('States.ALL'));
     return {
-      failing: cheapest(graph, { ...costs, end: (state) => (escapes(state) ? failures[state.index] : Infinity) }),
-      finishing: cheapest(graph, { ...costs, end: (state) => (state.ends ? successes[state.index] : Infinity) }),
+      failing: cheapest(graph, { step, end: (state) => (escapes(state) ? failures[state.index] : Infinity) }),
+      finishing: cheapest(graph, { step, end: (state) => (state.ends ? successes[state.index] : Infinity) }),
     };
   });
   const failing = (state: State): number => {

@@ -1,5 +1,5 @@
 import { counterOf } from './counters';
-import { Component, inSameLoop, State, transitionsOf } from './graph';
+import { Component, inSameLoop, State } from './graph';
 import { Sizes } from './sizes';
 import { awaitsWork } from './task';
 import { sumOf } from '../util/collections';
@@ -31,8 +31,9 @@ interface Step {
 export function loopOf(component: Component, sizes: Sizes, timeout = Infinity): Loop {
   const { lap, polls } = busiestLap(component, sizes);
   const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
-  const unpaced = (state: State) => transitionsOf(state).map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
-  const skipsWaiting = stronglyConnected(component.states.filter((state) => waits(state) === 0), unpaced)
+  const unpaced = (state: State) => state.transitions.map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
+  const isOneRing = component.inner.length === component.states.length;
+  const skipsWaiting = isOneRing ? !lap.some(waits) : stronglyConnected(component.states.filter((state) => waits(state) === 0), unpaced)
     .some((states) => states.length > 1 || unpaced(states[0]).includes(states[0]));
   const seconds = sumOf(lap, (state) => sizes.likelySeconds(state) ?? 0);
   const counter = counterOf(component, lap, sizes);
@@ -66,9 +67,7 @@ function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[
 
   let best = { last: undefined as Step | undefined, length: 0, score: -1 };
   for (let step: Step | undefined = stepTo(entry); step;) {
-    const { next, catchers } = step.state;
-    const cursor: number = step.cursor++;
-    const to: State | undefined = (next[cursor] ?? catchers[cursor - next.length])?.to;
+    const to: State | undefined = step.state.transitions[step.cursor++]?.to;
     const first = to && onPath.get(to);
     if (!to) {
       onPath.delete(step.state);

@@ -1,9 +1,8 @@
 import { Component, Graph, State } from './graph';
-import { longest, shortest, successors } from './paths';
-import { likelyRetries } from './retry';
+import { cheapest, longest } from './paths';
 import type { Workflow } from './workflow';
 import { Range } from '../template/conditions';
-import { sumOf, times } from '../util/collections';
+import { times } from '../util/collections';
 
 /** How much of something a state or a graph uses. */
 export interface Amount {
@@ -26,10 +25,13 @@ export function exactly(amount: number): Amount {
 
 export const NOTHING = exactly(0);
 
-export function combine(amounts: readonly Amount[], operator: (a: number, b: number) => number = (a, b) => a + b): Amount {
-  return amounts.reduce((a, b) => ({
-    min: operator(a.min, b.min), plain: operator(a.plain, b.plain), worst: operator(a.worst, b.worst), max: operator(a.max, b.max),
-  }), NOTHING);
+export function add(a: Amount, b: Amount): Amount {
+  if (a === NOTHING || b === NOTHING) return a === NOTHING ? b : a;
+  return { min: a.min + b.min, plain: a.plain + b.plain, worst: a.worst + b.worst, max: a.max + b.max };
+}
+
+export function larger(a: Amount, b: Amount): Amount {
+  return { min: Math.max(a.min, b.min), plain: Math.max(a.plain, b.plain), worst: Math.max(a.worst, b.worst), max: Math.max(a.max, b.max) };
 }
 
 /** The count that `plain` and `worst` use. */
@@ -43,14 +45,8 @@ export function repeated({ min, plain, worst, max }: Amount, count: Range, known
 }
 
 /** What a state's retries add, if each costs `attempt`. */
-export function retries({ retriers }: State, attempt: Amount): Amount {
-  if (retriers.length === 0) return NOTHING;
-  return {
-    min: 0,
-    plain: 0,
-    worst: times(likelyRetries(retriers), attempt.worst),
-    max: times(sumOf(retriers, (retrier) => retrier.mostAttempts), attempt.max),
-  };
+export function retries({ retries: { likely, most } }: State, attempt: Amount): Amount {
+  return most === 0 ? NOTHING : { min: 0, plain: 0, worst: times(likely, attempt.worst), max: times(most, attempt.max) };
 }
 
 /** Adds up one kind of amount over graphs, visiting each once. */
@@ -71,7 +67,7 @@ export class Measure {
     let measured = this.graphs.get(graph);
     if (!measured) {
       const states = graph.states.map((state) => this.amountOf(state, this));
-      this.graphs.set(graph, measured = { total: graph.straight ? combine(states) : this.overPaths(graph, states), states });
+      this.graphs.set(graph, measured = { total: graph.straight ? states.reduce(add) : this.overPaths(graph, states), states });
     }
     return measured;
   }
@@ -80,8 +76,11 @@ export class Measure {
     const plain = (state: State) => states[state.index].plain;
     const withLaps = this.workflow.withLaps(plain);
     return {
-      min: shortest(graph, (state) => states[state.index].min),
-      plain: longest(graph, { state: plain, loop: withLaps, transitions: successors }),
+      min: cheapest(graph, {
+        step: ({ from, caught }, rest) => (caught ? Infinity : states[from.index].min + rest),
+        end: ({ ends, index }) => (ends ? states[index].min : Infinity),
+      }),
+      plain: longest(graph, { state: plain, loop: withLaps, withoutCatchers: true }),
       worst: longest(graph, { state: (state) => states[state.index].worst, loop: withLaps }),
       max: longest(graph, { state: (state) => states[state.index].max, loop: (component, once) => times(once, this.mostLaps(component)) }),
     };

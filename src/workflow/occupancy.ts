@@ -1,6 +1,6 @@
 /** What an execution holds open at once: a sequence takes the maximum, a Parallel the sum, and a Map multiplies. */
-import { Graph, State, transitionsOf } from './graph';
-import { cheapest, longest, successors } from './paths';
+import { Graph, State } from './graph';
+import { cheapest, longest } from './paths';
 import { retriesThrottling } from './queries';
 import { WideMap } from './sizes';
 import { QueryKind } from './sql';
@@ -47,19 +47,20 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
   const ofGraph = (graph: Graph): Occupancy => {
     const polled = lazy(() => polledStates(graph));
     const states = graph.states.map((state) => ofState(state, polled));
-    const busy = states.filter((occupancy) => peakOf(occupancy) > 0);
+    const busy = states.filter((occupancy) => occupancy !== IDLE);
     if (busy.length === 0) return IDLE;
 
     const secondsOf = (state: State) => states[state.index].seconds;
     const most = (part: 'awaited' | 'exposed' | 'certain') => maxBy(busy, (occupancy) => occupancy[part])!;
-    const unavoidable = cheapest(graph, {
-      step: (state, rest) => Math.max(states[state.index].unavoidable, rest),
+    const [widest, surest, mostExposed] = [most('awaited'), most('certain'), most('exposed')];
+    const piling = busy.find(({ detached }) => detached > 0);
+    const unavoidable = surest.certain === 0 ? 0 : cheapest(graph, {
+      step: ({ from, caught }, rest) => (caught ? Infinity : Math.max(states[from.index].unavoidable, rest)),
       end: (state) => (state.ends || state.type === 'Fail' ? states[state.index].unavoidable : Infinity),
-      transitions: successors,
     });
     return {
-      awaited: most('awaited').awaited,
-      detached: longest(graph, {
+      awaited: widest.awaited,
+      detached: !piling ? 0 : longest(graph, {
         state: (state) => states[state.index].detached,
         loop: (component, once) => {
           const { counter, seconds } = workflow.loop(component);
@@ -67,19 +68,19 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
           return times(once, seconds > 0 ? 1 : counter?.laps ?? Infinity);
         },
       }),
-      exposed: most('exposed').exposed,
-      certain: most('certain').certain,
+      exposed: mostExposed.exposed,
+      certain: surest.certain,
       unavoidable: unavoidable < Infinity ? unavoidable : 0,
       seconds: longest(graph, { state: secondsOf, loop: workflow.withLaps(secondsOf) }),
       parts: busy.length === 1 ? busy[0].parts : { kind: 'sequence', of: busy },
-      maps: (most('certain').certain === most('awaited').awaited ? most('certain') : most('awaited')).maps,
-      task: (busy.find(({ detached }) => detached > 0) ?? most('exposed')).task,
+      maps: (surest.certain === widest.awaited ? surest : widest).maps,
+      task: (piling ?? mostExposed).task,
     };
   };
 
   const ofState = (state: State, polled: () => Set<State>): Occupancy => {
-    const own = state.bodies.length > 0 ? ofBodies(state) : ofTask(state, polled);
-    if (peakOf(own) === 0) return IDLE;
+    const own = state.task ? ofTask(state, polled) : state.bodies.length > 0 ? ofBodies(state) : IDLE;
+    if (own === IDLE || peakOf(own) === 0) return IDLE;
     // What a state starts may outlast it.
     const seconds = state.type === 'Parallel' ? own.seconds : Math.max(workflow.typical.ofState(state), own.seconds);
     return retriesThrottling(state) ? { ...own, seconds, exposed: 0, certain: 0, unavoidable: 0 } : { ...own, seconds };
@@ -98,14 +99,15 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const unavoidable = times(width.min - Number(hasShortOne ?? false), body.unavoidable);
     const map = workflow.sizes.wideMap(state);
     return {
-      ...body,
       awaited: share + Number(held === 'mapRuns' && state.distributed),
       detached: times(iterations.max, body.detached),
       exposed: times(width.max, body.exposed),
       certain: Math.max(unavoidable, iterations.max > 0 ? body.certain : 0),
       unavoidable,
+      seconds: body.seconds,
       maps: width.max > 1 && share > 0 ? [map] : body.maps,
       parts: { kind: 'map', map, perIteration, body },
+      task: body.task,
     };
   };
 
@@ -115,7 +117,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       const certain = Number(awaitsWork(state) && !query.uncertain);
       const awaited = Number(awaitsWork(state) || polled().has(state));
       const seconds = workflow.sizes.seconds(state) ?? ASSUMED_AWAITED_SECONDS;
-      return { ...IDLE, awaited, detached: 1 - awaited, seconds, exposed: 1, certain, unavoidable: certain, task: state };
+      return { awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, seconds, maps: [], parts: undefined, task: state };
     }
     const child = workflow.children.get(state);
     const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !workflow.startsExpress(state);
@@ -149,10 +151,10 @@ function together(branches: readonly Occupancy[]): Occupancy {
 function polledStates(graph: Graph): Set<State> {
   const polled = new Set<State>();
   for (const { states, cyclic } of graph.components) {
-    const has = (...actions: string[]) => states.some((state) => calls(state, 'athena', ...actions));
+    const has = (action: string, other?: string) => states.some((state) => calls(state, 'athena', action, other));
     const polls = has('getQueryExecution', 'batchGetQueryExecution')
       || (cyclic && states.some(({ type }) => type === 'Wait') && !has('startQueryExecution'));
-    if (polls || states.some((state) => transitionsOf(state).some(({ to }) => polled.has(to)))) states.forEach((state) => polled.add(state));
+    if (polls || states.some((state) => state.transitions.some(({ to }) => polled.has(to)))) states.forEach((state) => polled.add(state));
   }
   return polled;
 }

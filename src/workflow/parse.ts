@@ -1,5 +1,5 @@
-import { Graph, State, Transition, transitionsOf } from './graph';
-import { retriersOf } from './retry';
+import { Component, Graph, inSameLoop, State } from './graph';
+import { retriesOf } from './retry';
 import { taskOf } from './task';
 import { isKnown, isReference } from '../template/references';
 import { Resource } from '../template/resource';
@@ -37,7 +37,7 @@ export class ParsedDefinition {
       const { stack, logicalId } = this.machine;
       throw new InputError(`${stack.source.file}: ${logicalId} nests Map and Parallel states more than ${MAX_STATE_NESTING} deep`);
     }
-    const graph: Graph = { parent, express, states: [], components: [], componentOf: [] };
+    const graph: Graph = { parent, express, states: [], components: [], straight: false, componentOf: [] };
     const rawStates = at(raw, 'States');
     if (!isObject(rawStates)) {
       this.problem(parent, parent ? 'has a body with no States' : 'The definition has no States', rawStates ?? raw);
@@ -46,8 +46,8 @@ export class ParsedDefinition {
 
     const problemsBefore = this.problems.length;
     const byName = new Map<string, State>();
-    for (const name of Object.keys(rawStates)) byName.set(name, this.state(name, rawStates[name], graph, depth));
-    for (const state of graph.states) this.link(state, rawStates[state.name], byName);
+    Object.keys(rawStates).forEach((name) => byName.set(name, this.state(name, rawStates[name], graph, depth)));
+    graph.states.forEach((state) => this.link(state, rawStates[state.name], byName));
     const start = this.target(parent, 'StartAt', at(raw, 'StartAt'), byName);
     if (start && !this.opaque && this.problems.length === problemsBefore) this.order(graph, start);
     return graph;
@@ -58,7 +58,7 @@ export class ParsedDefinition {
     const type = asText(raw.Type) ?? '';
     const body = raw.ItemProcessor ?? raw.Iterator;
     const config = type === 'Map' ? at(body, 'ProcessorConfig') : undefined;
-    const mode = at(config, 'Mode');
+    const mode = config && at(config, 'Mode');
     const state: State = {
       name,
       type,
@@ -69,8 +69,9 @@ export class ParsedDefinition {
       index: graph.states.length,
       next: [],
       catchers: [],
+      transitions: [],
       ends: type === 'Succeed' || (type !== 'Fail' && (raw.End === true || raw.End === 'true')),
-      retriers: retriersOf(raw.Retry, this.machine.stack.references),
+      retries: retriesOf(raw.Retry, this.machine.stack.references),
       bodies: [],
       task: type === 'Task' ? taskOf(raw.Resource, this.machine.stack.references) : undefined,
       distributed: mode === 'DISTRIBUTED',
@@ -91,20 +92,23 @@ export class ParsedDefinition {
 
   private link(state: State, value: Json | undefined, byName: Map<string, State>): void {
     const { type, raw } = state;
-    const add = (transitions: Transition[], clause: Json | undefined, field = 'Next') => {
+    const add = (clause: Json | undefined, field = 'Next', caught = false) => {
       const to = this.target(state, field, isObject(clause) ? clause[field] : clause, byName);
-      if (to) transitions.push({ to, clause: asObject(clause) });
+      if (!to) return;
+      const transition = { from: state, to, clause: asObject(clause), caught };
+      (caught ? state.catchers : state.next).push(transition);
+      state.transitions.push(transition);
     };
     if (!STATE_TYPES.has(type)) {
       this.problem(state, type ? `has the unknown Type ${quote(type)}` : 'has no Type', isObject(value) ? type : value);
     } else if (type === 'Choice') {
       if (!Array.isArray(raw.Choices)) this.problem(state, 'has no Choices', raw.Choices);
-      for (const rule of asList(raw.Choices)) add(state.next, rule);
-      if (raw.Default !== undefined) add(state.next, raw, 'Default');
+      asList(raw.Choices).forEach((rule) => add(rule));
+      if (raw.Default !== undefined) add(raw, 'Default');
     } else if (type !== 'Succeed' && type !== 'Fail') {
       if (state.ends === (raw.Next !== undefined)) this.problem(state, state.ends ? 'has both Next and End' : 'has neither Next nor End', raw.End);
-      else if (!state.ends) add(state.next, raw);
-      for (const catcher of asList(raw.Catch)) add(state.catchers, catcher);
+      else if (!state.ends) add(raw);
+      if (raw.Catch) asList(raw.Catch).forEach((catcher) => add(catcher, 'Next', true));
     }
   }
 
@@ -125,14 +129,17 @@ export class ParsedDefinition {
   }
 
   private order(graph: Graph, start: State): void {
-    graph.components = stronglyConnected([start], (state) => transitionsOf(state).map(({ to }) => to)).map((states) => {
-      const component = { states, cyclic: states.length > 1 || transitionsOf(states[0]).some(({ to }) => to === states[0]) };
-      for (const state of states) graph.componentOf[state.index] = component;
+    graph.components = stronglyConnected([start], (state) => state.transitions.map(({ to }) => to)).map((states) => {
+      const component: Component = { states, cyclic: false, exits: [], inner: [] };
+      states.forEach(({ index }) => graph.componentOf[index] = component);
       return component;
     });
-    for (const state of graph.states) {
-      if (!graph.componentOf[state.index]) this.problem(state, 'cannot be reached');
-    }
+    graph.states.forEach((state) => {
+      const component = graph.componentOf[state.index];
+      if (!component) return this.problem(state, 'cannot be reached');
+      state.transitions.forEach((transition) => (inSameLoop(state, transition.to) ? component.inner : component.exits).push(transition));
+      component.cyclic = component.inner.length > 0;
+    });
     graph.straight = graph.components[0].states[0].ends && graph.states.every(({ next, catchers }) => next.length <= 1 && catchers.length === 0);
     if (!graph.states.some(({ ends, type }) => ends || type === 'Fail')) this.problem(start, 'leads to no state that ends the run');
   }

@@ -1,59 +1,41 @@
 /** Shortest and longest paths over a graph's components. No path is ever enumerated. */
-import { Heap } from 'heap-js';
-import { Component, Graph, startOf, State, Transition, transitionsOf } from './graph';
-import { getOrCreate, sumOf } from '../util/collections';
+import FlatQueue from 'flatqueue';
+import { Component, Graph, startOf, State, Transition } from './graph';
+import { groupBy, sumOf } from '../util/collections';
 
 export interface PathCosts {
-  /** The cost of passing through a state and leaving by a transition, given the cost of the rest. */
-  step(state: State, rest: number, transition: Transition): number;
+  /** The cost of leaving a state by a transition, given the cost of the rest; `Infinity` if it may not be taken. */
+  step(transition: Transition, rest: number): number;
   /** The cost of a state where the path ends, or `Infinity` if it cannot. */
   end(state: State): number;
-  transitions(state: State): readonly Transition[];
 }
 
 /** The least cost from the start to an end, or `Infinity` where there is no such path. */
-export function cheapest(graph: Graph, costs: PathCosts): number {
-  const toEnd: number[] = new Array(graph.states.length).fill(Infinity);
-  for (const component of graph.components) {
-    for (const state of component.states) {
-      let best = costs.end(state);
-      for (const transition of costs.transitions(state)) best = Math.min(best, costs.step(state, toEnd[transition.to.index], transition));
-      toEnd[state.index] = best;
-    }
-    if (component.cyclic) relaxLoop(component, costs, toEnd);
-  }
-  return toEnd[startOf(graph).index];
+export function cheapest({ states, components }: Graph, costs: PathCosts): number {
+  const toEnd = states.map(costs.end);
+  const relax = (transition: Transition) => {
+    const cost = costs.step(transition, toEnd[transition.to.index]);
+    if (!(cost < toEnd[transition.from.index])) return false;
+    toEnd[transition.from.index] = cost;
+    return true;
+  };
+  components.forEach((component) => {
+    component.exits.forEach(relax);
+    if (component.cyclic) relaxLoop(component, toEnd, relax);
+  });
+  return toEnd[components[components.length - 1].states[0].index];
 }
 
 /** Dijkstra's algorithm, backwards from the loop's exits. */
-function relaxLoop({ states }: Component, costs: PathCosts, toEnd: number[]): void {
-  const arrivals = new Map<State, [State, Transition][]>();
-  const queue = new Heap<[number, State]>((a, b) => a[0] - b[0]);
-  for (const state of states) {
-    for (const transition of costs.transitions(state)) getOrCreate(arrivals, transition.to, () => []).push([state, transition]);
-    if (toEnd[state.index] < Infinity) queue.push([toEnd[state.index], state]);
+function relaxLoop({ states, inner }: Component, toEnd: readonly number[], relax: (transition: Transition) => boolean): void {
+  const arrivals = groupBy(inner, ({ to }) => to);
+  const queue = new FlatQueue<State>();
+  const enqueue = (state: State) => toEnd[state.index] < Infinity && queue.push(state, toEnd[state.index]);
+  states.forEach(enqueue);
+  for (let reached = queue.pop(); reached; reached = queue.pop()) {
+    arrivals.get(reached)?.forEach((transition) => relax(transition) && enqueue(transition.from));
+    arrivals.delete(reached);
   }
-  for (let next = queue.pop(); next; next = queue.pop()) {
-    const [rest, reached] = next;
-    if (rest > toEnd[reached.index]) continue;
-    for (const [state, transition] of arrivals.get(reached) ?? []) {
-      const cost = costs.step(state, rest, transition);
-      if (cost >= toEnd[state.index]) continue;
-      toEnd[state.index] = cost;
-      queue.push([cost, state]);
-    }
-  }
-}
-
-export const successors = (state: State) => state.next;
-
-/** The least total over the paths on which no state fails. */
-export function shortest(graph: Graph, weightOf: (state: State) => number): number {
-  return cheapest(graph, {
-    step: (state, rest) => weightOf(state) + rest,
-    end: (state) => (state.ends ? weightOf(state) : Infinity),
-    transitions: successors,
-  });
 }
 
 export interface Weights {
@@ -61,7 +43,7 @@ export interface Weights {
   /** What a loop weighs, given its states taken once. By default just that. */
   loop?(component: Component, once: number): number;
   /** By default catchers are followed too. */
-  transitions?(state: State): readonly Transition[];
+  readonly withoutCatchers?: boolean;
 }
 
 /** The highest total over all paths. */
@@ -71,34 +53,36 @@ export function longest(graph: Graph, weights: Weights): number {
 
 /** The highest total of the paths that pass through each state, by its index. */
 export function longestThrough(graph: Graph, weights: Weights): number[] {
-  const toEnd = longestToEnd(graph, weights);
-  const before = new Map<Component, number>();
-  for (const component of [...graph.components].reverse()) {
-    const upToEnd = (before.get(component) ?? 0) + weightOfComponent(component, weights);
-    for (const { to } of component.states.flatMap(weights.transitions ?? transitionsOf)) {
-      const target = graph.componentOf[to.index];
-      if (target !== component) before.set(target, Math.max(before.get(target) ?? 0, upToEnd));
-    }
+  const { states, components, componentOf } = graph;
+  // Kept at the first state of each component.
+  const before = states.map(() => 0);
+  for (let i = components.length - 1; i >= 0; i--) {
+    const upToEnd = before[components[i].states[0].index] + weightOf(components[i], weights);
+    components[i].exits.forEach(({ to, caught }) => {
+      const { index } = componentOf[to.index].states[0];
+      if (!(caught && weights.withoutCatchers)) before[index] = Math.max(before[index], upToEnd);
+    });
   }
-  return toEnd.map((rest, index) => rest + (before.get(graph.componentOf[index]) ?? 0));
+  return longestToEnd(graph, weights).map((rest, index) => rest + before[componentOf[index].states[0].index]);
 }
 
-function longestToEnd(graph: Graph, weights: Weights): number[] {
-  const toEnd: number[] = new Array(graph.states.length).fill(0);
-  const transitions = weights.transitions ?? transitionsOf;
-  for (const component of graph.components) {
+/** Runs a dozen times for each graph, mostly before it is optimized, where an iterator costs more than the work. */
+function longestToEnd({ states: all, components }: Graph, weights: Weights): number[] {
+  const toEnd = all.map(() => 0);
+  for (let c = 0; c < components.length; c++) {
+    const { states, exits } = components[c];
     let rest = 0;
-    for (const state of component.states) {
-      for (const transition of transitions(state)) rest = Math.max(rest, toEnd[transition.to.index]);
+    for (let e = 0; e < exits.length; e++) {
+      if (!(exits[e].caught && weights.withoutCatchers)) rest = Math.max(rest, toEnd[exits[e].to.index]);
     }
-    const total = rest + weightOfComponent(component, weights);
-    for (const state of component.states) toEnd[state.index] = total;
+    const total = rest + weightOf(components[c], weights);
+    for (let s = 0; s < states.length; s++) toEnd[states[s].index] = total;
   }
   return toEnd;
 }
 
-function weightOfComponent(component: Component, weights: Weights): number {
-  let once = 0;
-  for (const state of component.states) once += weights.state(state);
-  return component.cyclic && weights.loop ? weights.loop(component, once) : once;
+function weightOf(component: Component, weights: Weights): number {
+  if (!component.cyclic) return weights.state(component.states[0]);
+  const once = sumOf(component.states, weights.state);
+  return weights.loop ? weights.loop(component, once) : once;
 }

@@ -26,13 +26,14 @@ export interface Query extends Statement {
 export function queriesOf(states: readonly State[], machine: Resource, reservations: Reservations): Map<State, Query> {
   const { references, deployment, environment } = machine.stack;
   const queries = new Map<State, Query>();
-  for (const state of states) {
-    if (!calls(state, 'athena', 'startQueryExecution')) continue;
+  for (const state of states.filter((one) => calls(one, 'athena', 'startQueryExecution'))) {
     const sql = argumentOf(state, references, 'QueryString') ?? '';
     const name = argumentOf(state, references, 'WorkGroup') ?? 'primary';
     const assigned = reservations.in(machine);
+    const { kind, writesTableToResults } = classify(sql);
     queries.set(state, {
-      ...classify(sql),
+      kind,
+      writesTableToResults,
       state,
       sql,
       workGroup: deployment.find(TYPES.workGroup, name, environment),
@@ -47,7 +48,7 @@ export function queriesOf(states: readonly State[], machine: Resource, reservati
 
 /** Whether a state tries again when Athena refuses a query, by a retrier or by a catcher that loops back. */
 export function retriesThrottling(state: State): boolean {
-  const retrier = state.retriers.find(({ errors }) => mayMatch(errors, THROTTLED));
+  const retrier = state.retries.retriers.find(({ errors }) => mayMatch(errors, THROTTLED));
   if (retrier && retrier.mostAttempts > 0) return true;
   const catcher = state.catchers.find(({ clause }) => mayMatch(errorsOf(clause), THROTTLED));
   return catcher !== undefined && inSameLoop(state, catcher.to);

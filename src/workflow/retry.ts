@@ -1,39 +1,46 @@
 import { isKnown, isReference, References } from '../template/references';
-import { sumOf } from '../util/collections';
 import { asList, asObject, at, Json } from '../util/json';
 
 export interface Retrier {
   readonly errors: readonly Json[];
   /** `Infinity` where only deployment decides. */
   readonly mostAttempts: number;
-  /** The attempts to expect, with parameters at their defaults. */
-  readonly attempts: number;
-  /** The seconds of back-off if all of `attempts` are used. */
-  readonly delay: number;
-  /** Whether a parameter may make `delay` longer. */
-  readonly open: boolean;
 }
 
-const NONE: readonly Retrier[] = [];
+/** What a state's retriers add up to. `likely` leaves out rare faults, and takes parameters at their defaults. */
+export interface Retries {
+  readonly retriers: readonly Retrier[];
+  readonly likely: number;
+  readonly most: number;
+  /** Seconds of back-off. */
+  readonly likelyDelay: number;
+  readonly mostDelay: number;
+}
+
+const NONE: Retries = { retriers: [], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
 /** Faults of the Lambda service itself, which the CDK retries on every invocation. They are too rare to warn about. */
 const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'ClientExecutionTimeout'].map((name) => `Lambda.${name}Exception`));
 
-export function retriersOf(raw: Json | undefined, references: References): readonly Retrier[] {
+export function retriesOf(raw: Json | undefined, references: References): Retries {
   if (!Array.isArray(raw)) return NONE;
-  return raw.map((retrier) => {
-    // A whole retrier may stand under a condition, and then may retry anything any number of times.
-    if (isReference(retrier)) return { errors: [retrier], mostAttempts: Infinity, attempts: 0, delay: 0, open: true };
+  const total = { retriers: [] as Retrier[], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
+  const setting = (value: Json | undefined, fallback: number) => (value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0));
+  raw.forEach((retrier) => {
     const { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
-    const setting = (value: Json | undefined, fallback: number) => Math.max(references.assumedNumber(value) ?? fallback, 0);
-    const attempts = Math.floor(setting(MaxAttempts, 3));
-    return {
-      errors: errorsOf(retrier),
-      mostAttempts: references.behind(MaxAttempts) ? Infinity : attempts,
-      attempts,
-      delay: backOff(attempts, setting(IntervalSeconds, 1), setting(BackoffRate, 2), setting(MaxDelaySeconds, Infinity)),
-      open: [MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds].some((value) => references.behind(value)),
-    };
+    // A whole retrier may stand under a condition, and then may retry anything any number of times.
+    const isUnknown = isReference(retrier);
+    const errors = isUnknown ? [retrier] : errorsOf(retrier);
+    const attempts = isUnknown ? 0 : Math.floor(setting(MaxAttempts, 3));
+    const mostAttempts = isUnknown || isReference(MaxAttempts) ? Infinity : attempts;
+    const delay = backOff(attempts, setting(IntervalSeconds, 1), setting(BackoffRate, 2), setting(MaxDelaySeconds, Infinity));
+    total.retriers.push({ errors, mostAttempts });
+    total.most += mostAttempts;
+    total.mostDelay += mostAttempts === Infinity || isReference(IntervalSeconds) || isReference(BackoffRate) || isReference(MaxDelaySeconds) ? Infinity : delay;
+    if (errors.every((error) => LAMBDA_FAULTS.has(error))) return;
+    total.likely += attempts;
+    total.likelyDelay += delay;
   });
+  return total;
 }
 
 /** A geometric series that flattens at `cap`, summed in closed form: there may be 99,999,999 attempts. */
@@ -44,10 +51,6 @@ function backOff(attempts: number, interval: number, rate: number, cap: number):
   return interval * (rate ** growing - 1) / (rate - 1) + (growing < attempts ? (attempts - growing) * cap : 0);
 }
 
-export function isLikely(retrier: Retrier): boolean {
-  return !retrier.errors.every((error) => LAMBDA_FAULTS.has(error));
-}
-
 export function mayMatch(errors: readonly Json[], error: string): boolean {
   return errors.some((one) => one === error || one === 'States.ALL' || one === 'States.TaskFailed' || (typeof one === 'string' && !isKnown(one)));
 }
@@ -55,9 +58,4 @@ export function mayMatch(errors: readonly Json[], error: string): boolean {
 export function errorsOf(clause: Json): Json[] {
   const errors = at(clause, 'ErrorEquals');
   return isReference(errors) ? [errors] : asList(errors);
-}
-
-/** How often a state is tried again if it uses the retries that are likely. */
-export function likelyRetries(retriers: readonly Retrier[]): number {
-  return sumOf(retriers, (retrier) => (isLikely(retrier) ? retrier.attempts : 0));
 }

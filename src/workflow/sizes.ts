@@ -39,8 +39,7 @@ export class Sizes {
 
   public fanOut(state: State): FanOut {
     return this.fanOuts.get(state) ?? getOrCreate(this.fanOuts, state, () => {
-      const input = this.flow().maps.get(state)!;
-      const { iterations } = input;
+      const { items, iterations, endsShort } = this.flow().maps.get(state)!;
       const cap = quotaById(concurrencyQuotaId(state)).value;
       const isSet = state.raw.MaxConcurrency !== undefined || state.raw.MaxConcurrencyPath !== undefined;
       const sure = isSet ? this.number(state, 'MaxConcurrency') : 0;
@@ -48,7 +47,9 @@ export class Sizes {
       const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
       const [fewest, most] = sure === undefined ? [1, cap] : [concurrency, concurrency];
       return {
-        ...input,
+        items,
+        iterations,
+        endsShort,
         concurrency,
         width: { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) },
         waves: { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) },
@@ -79,7 +80,9 @@ export class Sizes {
   }
 
   public number(state: State, field: string, settings: JsonObject = state.raw): number | undefined {
-    const isComputed = settings[`${field}Path`] !== undefined || (state.jsonata && typeof settings[field] === 'string');
-    return isComputed ? this.flow().number(state, field, settings) : asNumber(settings[field]);
+    const value = settings[field];
+    if (typeof value === 'number') return value;
+    const isComputed = settings[`${field}Path`] !== undefined || (state.jsonata && typeof value === 'string');
+    return isComputed ? this.flow().number(state, field, settings) : asNumber(value);
   }
 }

@@ -28,8 +28,8 @@ export function taskOf(resource: Json | undefined, references: References): Task
   return /^arn:[^:]*:lambda:/.test(arn) || /^AWS::(Lambda::|Serverless::Function$)/.test(type) ? FUNCTION : UNKNOWN;
 }
 
-export function calls(state: State, service: string, ...actions: string[]): boolean {
-  return state.task?.service === service && actions.includes(state.task.action);
+export function calls({ task }: State, service: string, action: string, otherAction?: string): boolean {
+  return task?.service === service && (task.action === action || task.action === otherAction);
 }
 
 /** Whether the state lasts as long as the work that it starts. */

@@ -6,9 +6,10 @@ import { ASSUMED_REQUEST_SECONDS, dispatchRate } from './time';
 import type { Workflow } from './workflow';
 import { rateQuotaId } from '../quotas/catalogue';
 import { TokenBucket } from '../quotas/limits';
-import { getOrCreate, maxBy, sumOf, times } from '../util/collections';
+import { maxBy, sumOf, times } from '../util/collections';
 
 export const TRANSITION_RATE = 'sfn.state-transition-rate';
+const CALLBACK_RATE = 'sfn.send-task-success-rate';
 /** A Distributed Map is chosen for many items, so one of unknown size is taken to keep its rate up. */
 const ASSUMED_DISTRIBUTED_ITEMS = 10_000;
 
@@ -38,7 +39,8 @@ export interface Traffic {
 }
 
 const SILENT: Traffic = { calls: 0, polling: 0 };
-const RATE_IDS = new Map<string, string[]>();
+const ONE_CALL: Traffic = { calls: 1, polling: 0 };
+const NO_BUCKETS: readonly string[] = [];
 
 export function startRateId(express: boolean | undefined): string {
   return express ? 'sfn.start-express-execution-rate' : 'sfn.start-execution-rate';
@@ -47,14 +49,12 @@ export function startRateId(express: boolean | undefined): string {
 /** The rate quotas that one pass through a state draws on, beside the state transition. `express` is of the state machine that it starts. */
 export function bucketsOf(state: State, express: boolean): readonly string[] {
   if (state.distributed) return ['sfn.start-map-run-rate'];
-  if (!state.task) return [];
+  if (!state.task) return NO_BUCKETS;
   const { service, action, pattern } = state.task;
-  return getOrCreate(RATE_IDS, `${service} ${action} ${pattern} ${express}`, () => [
-    service === 'http' && 'sfn.http-task-rate',
-    service === 'sfn' && action === 'startExecution' ? startRateId(express) : (service === 'athena' || service === 'sfn') && rateQuotaId(service, action),
-    pattern === 'activity' && 'sfn.get-activity-task-rate',
-    (pattern === 'activity' || pattern === 'token') && 'sfn.send-task-success-rate',
-  ].filter((id) => typeof id === 'string'));
+  if (pattern === 'activity') return ['sfn.get-activity-task-rate', CALLBACK_RATE];
+  const api = service === 'athena' || service === 'sfn' ? rateQuotaId(service, action) : service === 'http' && 'sfn.http-task-rate';
+  const own = !api ? NO_BUCKETS : [api === startRateId(false) ? startRateId(express) : api];
+  return pattern === 'token' ? [...own, CALLBACK_RATE] : own;
 }
 
 /** The rate that a burst asks of the bucket; 0 where the bucket absorbs it. */
@@ -66,6 +66,7 @@ export function pressureOf(burst: Burst | undefined, { size, refill }: TokenBuck
 
 export function hardest(bursts: readonly (Burst | undefined)[], bucket: TokenBucket): Burst | undefined {
   const present = bursts.filter((burst) => burst !== undefined);
+  if (present.length < 2) return present[0];
   const pressing = maxBy(present, (burst) => pressureOf(burst, bucket) || -Infinity);
   // Where the bucket absorbs them all, keep the one that would overflow it first if it were multiplied.
   return pressing ?? maxBy(present, ({ calls, seconds }) => calls / (bucket.size + bucket.refill * seconds));
@@ -85,7 +86,7 @@ function ofMap(map: State, body: Traffic, { typical, sizes }: Workflow, bucket: 
   if (body.calls === 0 || count === 0) return SILENT;
   const wide = sizes.wideMap(map);
   const slotRate = Math.max(body.calls / Math.max(typical.of(map.bodies[0]), ASSUMED_REQUEST_SECONDS), body.polling);
-  const source = wide.width > 1 ? { ...wide, slotRate } : undefined;
+  const source = wide.width > 1 ? { state: map, width: wide.width, sized: wide.sized, slotRate } : undefined;
   const width = Math.min(wide.width, count);
   const items = map.distributed && sizes.fanOut(map).iterations.max === Infinity ? Math.max(count, ASSUMED_DISTRIBUTED_ITEMS) : count;
   return {
@@ -107,25 +108,25 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
     if (states.every((traffic) => traffic === SILENT)) return SILENT;
     const polls: Traffic[] = [];
     const counted: Burst[] = [];
-    for (const component of graph.components) {
-      if (!component.cyclic) continue;
+    for (const component of graph.components.filter(({ cyclic }) => cyclic)) {
       const { lap, seconds, counter } = workflow.loop(component);
       const lapCalls = sumOf(lap, ({ index }) => states[index].calls);
       const lapSeconds = Math.max(sumOf(lap, (state) => typical.ofState(state)), ASSUMED_REQUEST_SECONDS);
       if (seconds > 0) polls.push({ calls: 0, polling: lapCalls / lapSeconds || 0 });
       else if (counter?.laps) counted.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
     }
-    const { polling, pollingSource } = maxBy([...states, ...polls], (traffic) => traffic.polling) ?? SILENT;
+    const { polling, pollingSource } = maxBy(states.concat(polls), (traffic) => traffic.polling) ?? SILENT;
     const callsOf = ({ index }: State) => states[index].calls;
     const calls = longest(graph, { state: callsOf, loop: workflow.withLaps(callsOf) });
-    return { calls, polling, pollingSource, burst: hardest([...states.map(({ burst }) => burst), ...counted], bucket) };
+    return { calls, polling, pollingSource, burst: hardest(states.map(({ burst }) => burst).concat(counted), bucket) };
   };
 
   const ofState = (state: State): Traffic => {
     const child = children.get(state);
     const own = rateId === TRANSITION_RATE ? !state.graph.express : bucketsOf(state, workflow.startsExpress(state)).includes(rateId);
     const inner = state.bodies.length > 0 ? ofBodies(state) : child?.traffic.get(rateId) ?? SILENT;
-    return own ? { ...inner, calls: inner.calls + 1 } : inner;
+    if (!own) return inner;
+    return inner === SILENT ? ONE_CALL : { ...inner, calls: inner.calls + 1 };
   };
 
   const ofBodies = (state: State): Traffic => {

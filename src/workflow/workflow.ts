@@ -49,18 +49,19 @@ export class Workflow {
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
     this.likelyTimeout = this.timeout ?? machine.resource.stack.references.assumedNumber(raw.TimeoutSeconds);
     this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
-    this.executions = [root, ...states.flatMap((state) => (state.distributed && this.sizes.fanOut(state).iterations.max > 0 ? state.bodies : []))];
+    const distributed = states.filter((state) => state.distributed && this.sizes.fanOut(state).iterations.max > 0);
+    this.executions = [root].concat(distributed.map(({ bodies }) => bodies[0]));
     this.seconds.of(root);
     this.typical.of(root);
 
     const held = new Set<Held>();
     const rateIds = new Set(this.executions.some(({ express }) => !express) ? [TRANSITION_RATE] : []);
-    for (const { kind } of this.queries.values()) held.add(kind);
-    for (const state of states) {
-      for (const rateId of bucketsOf(state, this.startsExpress(state))) rateIds.add(rateId);
+    this.queries.forEach(({ kind }) => held.add(kind));
+    states.filter((state) => state.task ?? state.distributed).forEach((state) => {
+      bucketsOf(state, this.startsExpress(state)).forEach((rateId) => rateIds.add(rateId));
       if (state.distributed) held.add('mapRuns');
       if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
-    }
+    });
     for (const child of new Set(this.children.values())) {
       for (const kind of child.occupancies.keys()) held.add(kind);
       for (const rateId of child.traffic.keys()) rateIds.add(rateId);
@@ -80,7 +81,7 @@ export class Workflow {
   }
 
   public loop(component: Component): Loop {
-    return getOrCreate(this.loops, component, () => loopOf(component, this.sizes, this.likelyTimeout));
+    return this.loops.get(component) ?? getOrCreate(this.loops, component, () => loopOf(component, this.sizes, this.likelyTimeout));
   }
 
   /** Weighs a loop as its states once, and its lap as often as its counter allows. */

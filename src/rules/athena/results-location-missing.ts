@@ -9,7 +9,7 @@ import { athenaGuide } from '../sources';
 /** For each state machine and workgroup, the query tasks whose results have nowhere to go. */
 export function homelessQueries({ machines }: Analysis) {
   return machines.flatMap(({ resource, queries }) => {
-    const byWorkGroup = groupBy(queries.values(), ({ workGroup, outputLocation, state }) =>
+    const byWorkGroup = groupBy([...queries.values()], ({ workGroup, outputLocation, state }) =>
       (outputLocation === undefined && state.raw.Credentials === undefined ? workGroup : undefined));
     return [...byWorkGroup]
       .filter(([workGroup]) => resultsOf(workGroup).unset && implies(resource.condition, workGroup.condition))

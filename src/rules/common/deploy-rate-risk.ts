@@ -58,5 +58,5 @@ function widestWave(resources: readonly Resource[]): Resource[] {
     const after = (before: Resource) => (waves.get(before) ?? 0) + Number(before.type === type);
     waves.set(resource, dependencies.get(resource)!.reduce((wave, before) => Math.max(wave, after(before)), 0));
   }
-  return maxBy(groupBy(resources, (resource) => waves.get(resource)).values(), (wave) => wave.length)!;
+  return maxBy([...groupBy(resources, (resource) => waves.get(resource)).values()], (wave) => wave.length)!;
 }

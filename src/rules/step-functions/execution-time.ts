@@ -4,7 +4,6 @@ import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
 import { State } from '../../workflow/graph';
-import { likelyRetries } from '../../workflow/retry';
 import { concurrencyQuotaId } from '../../workflow/sizes';
 import { likelyWaves } from '../../workflow/time';
 import { Rule } from '../rule';
