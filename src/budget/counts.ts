@@ -39,7 +39,7 @@ const namesOf = (record: object | null | undefined) => record && Object.keys(rec
 
 function byName(resource: Resource, ...values: (Json | undefined)[]): Holder | undefined {
   const parts = values.map(asText);
-  return parts.includes(undefined) ? undefined : { environment: resource.environment, key: JSON.stringify(parts), name: parts.at(-1) };
+  return parts.includes(undefined) ? undefined : { environment: resource.environment, key: parts.join('\n'), name: parts.at(-1) };
 }
 
 export function workGroupOf(statement: Resource): Holder | undefined {
@@ -117,7 +117,7 @@ const COUNTS: readonly Count[] = [
 export function countGauges(deployment: Deployment, limitsIn: LimitsIn, snapshot: Snapshot | undefined): Gauge[] {
   const existing = new Existing(snapshot);
   return COUNTS.flatMap((count) => {
-    const held = deployment.ofType(count.type).map((resource) => ({ resource, holder: count.holderOf(resource) }));
+    const held = deployment.distinct(deployment.ofType(count.type)).map((resource) => ({ resource, holder: count.holderOf(resource) }));
     const groups = groupBy(held, ({ holder }) => holder && `${holder.environment.id}:${holder.key}`);
     return [...groups.values()].map((group) => gaugeOf(count, group[0].holder!, group.map(({ resource }) => resource), existing, limitsIn));
   });

@@ -66,13 +66,9 @@ export function check(inputs: Inputs, flags: CheckFlags): Report {
 
   const apps = inputs.assemblies.map(settingsOf);
   const options = withDefaultSnapshot([...apps.map((app) => app.options), given].reduce(mergeOptions));
-  const report = reportOn(new Deployment(sourcesOf(inputs, flags)), {
-    options,
-    acknowledgements: apps.flatMap((app) => app.acknowledgements),
-    alarms: apps.flatMap((app) => app.alarms),
-  });
+  const settings = { options, acknowledgements: apps.flatMap((app) => app.acknowledgements), alarms: apps.flatMap((app) => app.alarms) };
   const passedOver = inputs.passedOver.map((stack) => ({ stack, reason: `The file, which is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB` }));
-  return { ...report, unchecked: [...report.unchecked, ...passedOver] };
+  return reportOn(new Deployment(sourcesOf(inputs, flags)), settings, passedOver);
 }
 
 function sourcesOf(inputs: Inputs, flags: CheckFlags): StackSource[] {

@@ -19,7 +19,7 @@ export function settingsText(settings: Settings): string {
 /** What the app behind an assembly asked for. An app that does not use this library can still acknowledge findings. */
 export function settingsOf(assembly: Assembly): Settings {
   if (at(assembly.artifacts, SETTINGS_ARTIFACT) === undefined) {
-    const entries = assembly.metadata.flatMap((metadata) => metadata.entries(ACKNOWLEDGED_RULES_METADATA));
+    const entries = assembly.metadata.flatMap((metadata) => metadata.entries(ACKNOWLEDGED_RULES_METADATA, 'QuotaGuard'));
     return { options: {}, acknowledgements: entries.flatMap(({ constructPath, data }) => acknowledgementsIn(constructPath, data)), alarms: [] };
   }
   const file = path.join(assembly.directory, SETTINGS_FILE);

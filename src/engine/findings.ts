@@ -47,12 +47,13 @@ export function findingsOf(analysis: Analysis, acknowledgements: Acknowledgement
 function findingOf({ id, severity }: Rule, violation: Violation, { deployment }: Analysis): Finding {
   const { resource, related = [], state, message, fix, limit, observed } = violation;
   const { references } = deployment;
+  const allowed = severity === 'error' ? limit?.high : limit?.low;
   const otherStacks = new Set(related.filter(({ stack }) => stack.root !== resource.stack?.root).map(({ stack }) => stack.root.name));
   return {
     rule: id,
     severity,
     message: references.show(message),
-    fix: references.show(fix) + (limit && observed !== undefined ? raiseAdvice(limit, observed) : ''),
+    fix: references.show(fix) + (limit && observed !== undefined ? raiseAdvice(limit, allowed!, observed) : ''),
     ...placeOf(resource),
     state: state && references.show(state),
     otherStacks: otherStacks.size > 0 ? [...otherStacks].slice(0, MOST_OTHER_STACKS) : undefined,
@@ -60,7 +61,7 @@ function findingOf({ id, severity }: Rule, violation: Violation, { deployment }:
     line: resource instanceof Resource ? resource.stack.source.lineOf?.(resource.writtenAs) : undefined,
     quota: limit?.quota.id,
     observed: observed === undefined ? undefined : bounded(Number(observed.toFixed(3))),
-    limit: severity === 'error' ? limit?.high : limit?.low,
+    limit: allowed,
   };
 }
 

@@ -5,9 +5,10 @@ import { snapshotNotices } from './notices';
 import { Options } from './options';
 import { usageOf } from './usage';
 import { summaryOf } from './workflows';
-import { AddedAlarm, Report } from '../report/report';
+import { AddedAlarm, Report, Unchecked } from '../report/report';
 import { RULES } from '../rules/rules';
 import { Deployment } from '../template/deployment';
+import { lazy } from '../util/collections';
 
 /** What an app says beside its templates. */
 export interface Settings {
@@ -33,6 +34,7 @@ function judge(deployment: Deployment, { options, acknowledgements: onConstructs
     summary: {
       stacks: deployment.stacks.length,
       resources: deployment.resources.length,
+      workflows: analysis.workflows.length,
       errors,
       warnings: findings.length - errors,
       strict,
@@ -46,7 +48,18 @@ export function verdictOn(deployment: Deployment, settings: Settings, covers: Co
   return judge(deployment, settings, covers).verdict;
 }
 
-export function reportOn(deployment: Deployment, settings: Settings): Report {
+export function reportOn(deployment: Deployment, settings: Settings, passedOver: readonly Unchecked[] = []): Report {
   const { analysis, verdict } = judge(deployment, settings, () => true);
-  return { version: 1, ...verdict, usage: usageOf(analysis), workflows: analysis.workflows.map(summaryOf), alarms: settings.alarms };
+  const workflows = lazy(() => analysis.workflows.map(summaryOf));
+  return {
+    version: 1,
+    ...verdict,
+    unchecked: [...verdict.unchecked, ...passedOver],
+    usage: usageOf(analysis),
+    // Most formats do not print them.
+    get workflows() {
+      return workflows();
+    },
+    alarms: settings.alarms,
+  };
 }

@@ -22,6 +22,7 @@ export type Severity = 'error' | 'warning';
 export interface Summary {
   readonly stacks: number;
   readonly resources: number;
+  readonly workflows: number;
   readonly errors: number;
   readonly warnings: number;
   /** Whether warnings fail the run. */

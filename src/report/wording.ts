@@ -22,8 +22,8 @@ export function verdict({ summary: { passed, errors, warnings, strict } }: Repor
 }
 
 /** How much was seen, and how much was set aside. */
-export function coverage({ summary, workflows, acknowledged, unchecked }: Report): string {
-  const analysed = workflows.length > 0 ? ` and analysed ${plural(workflows.length, 'workflow')}` : '';
+export function coverage({ summary, acknowledged, unchecked }: Report): string {
+  const analysed = summary.workflows > 0 ? ` and analysed ${plural(summary.workflows, 'workflow')}` : '';
   return [
     `Read ${plural(summary.resources, 'resource')} in ${plural(summary.stacks, 'stack')}${analysed}.`,
     acknowledged.length > 0 && `${plural(acknowledged.length, 'finding')} acknowledged.`,

@@ -13,8 +13,8 @@ import { ASSUMED_AWAITED_SECONDS, ASSUMED_REQUEST_SECONDS } from '../workflow/ti
 /** " Most comes from A (15) and B (10).", or nothing where one state machine is behind it all. */
 export function mostUsers({ contributors }: Demand): string {
   if (contributors.length < 2) return '';
-  const named = contributors.map(({ resource, used }, i) => (i < 3 ? `${resource.label} (${formatNumber(used)})` : ''));
-  return ` It comes from ${listSome(named)}.`;
+  const named = contributors.slice(0, 3).map(({ resource, used }) => `${resource.label} (${formatNumber(used)})`);
+  return ` It comes from ${listSome(named, 3, contributors.length)}.`;
 }
 
 /** What the biggest contributor's figure rests on. */

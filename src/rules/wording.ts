@@ -25,9 +25,10 @@ export function limitClause(limit: Limit, value: number): string {
   return `the limit is ${figure} (${originOf(limit)}${regional ? where : ''}${reserved}; ${quota.adjustable ? 'can' : 'cannot'} be raised)`;
 }
 
-/** How to have AWS raise a quota to hold `needed`, or nothing where it cannot be. */
-export function raiseAdvice({ quota, region, reservedShare, high }: Limit, needed: number): string {
-  const wanted = Math.max(needed, high + 1) / (1 - reservedShare);
+/** How to have AWS raise a quota from `allowed` to hold `needed`, or nothing where it cannot be. */
+export function raiseAdvice({ quota, region, reservedShare }: Limit, allowed: number, needed: number): string {
+  // A quota that is nearly full is worth raising only by a good step.
+  const wanted = (needed > allowed ? needed : Math.min(allowed * 2, Math.max(quota.maximum ?? Infinity, allowed + 1))) / (1 - reservedShare);
   if (!quota.adjustable || !(wanted < Infinity) || wanted > (quota.maximum ?? Infinity)) return '';
   const tell = `If it is already raised, say so with the quotas option (--quota ${quota.id}=VALUE) or a snapshot.`;
   if (!quota.code) return ` Or ask AWS Support to raise the quota. ${tell}`;

@@ -79,7 +79,7 @@ function parse(text: string, machine: Resource, sized = (all: string) => all): D
   const bytes = knownBytes(sized(text));
   const json = tryJson(text) ?? tryJson(quoteReferences(text));
   if (json !== undefined) {
-    countValues(json, machine, 1);
+    machine.stack.countValues(valuesBelow(json, machine, 1));
     return { json, bytes };
   }
   // A reference inside a string does not mend the syntax around it, but the branch of an `Fn::If` may.
@@ -102,12 +102,13 @@ function quoteReferences(text: string): string {
   return isKnown(text) ? text : text.replace(STRING_OR_BARE_VALUE, (match) => (match[0] === '"' || isKnown(match) ? match : `"${match}"`));
 }
 
-function countValues(value: Json | undefined, machine: Resource, depth: number): void {
-  if (typeof value !== 'object' || value === null) return;
+function valuesBelow(value: Json | undefined, machine: Resource, depth: number): number {
+  if (typeof value !== 'object' || value === null) return 0;
   if (depth > MAX_NESTING) throw tooDeep(`${machine.stack.source.file}: the definition of ${machine.logicalId}`);
-  const values = Object.values(value);
-  machine.stack.countValues(values.length);
-  for (const inner of values) countValues(inner, machine, depth + 1);
+  const values = Array.isArray(value) ? value : Object.values(value);
+  let count = values.length;
+  for (let i = 0; i < values.length; i++) if (typeof values[i] === 'object') count += valuesBelow(values[i], machine, depth + 1);
+  return count;
 }
 
 function unchecked(machine: Resource, why: string): undefined {

@@ -9,7 +9,7 @@ import { TYPES } from './types';
 import { getOrCreate, groupBy } from '../util/collections';
 import { listSome } from '../util/format';
 import { InputError } from '../util/input-error';
-import { asText, at, Json } from '../util/json';
+import { asText, isObject, Json } from '../util/json';
 
 /** Something that could not be checked. */
 export interface Gap {
@@ -25,23 +25,23 @@ export class Deployment {
   public readonly bounds = new Bounds();
   public readonly links = new Links(() => (this.loaded ? this.stacks : undefined));
   public readonly stacks: Stack[] = [];
-  public readonly resources: Resource[];
+  public readonly resources: Resource[] = [];
+  /** The resources that have metadata of ours. */
+  public readonly annotated: Resource[];
   private readonly gapsByKey = new Map<string, Gap>();
   private readonly byType: Map<string, Resource[]>;
   private readonly byName = new Map<string, Map<string, Resource[]>>();
   private readonly loaded: boolean;
+  private readonly repeatsStackNames: boolean;
 
   constructor(sources: readonly StackSource[]) {
     const environments = new Environments();
     for (const source of sources) this.load(source, source, environments.of(source));
     this.loaded = true;
-    this.resources = this.stacks.flatMap((stack) => [...stack.resources.values()]);
+    this.repeatsStackNames = new Set(sources.map((source) => source.stackName ?? source)).size < sources.length;
+    this.stacks.forEach((stack) => stack.resources.forEach((resource) => this.resources.push(resource)));
     this.byType = groupBy(this.resources, (resource) => resource.type);
-  }
-
-  /** The resources that have metadata of ours. */
-  public get annotated(): Resource[] {
-    return this.resources.filter(({ raw }) => raw.Metadata !== undefined && at(raw.Metadata, 'QuotaGuard') !== undefined);
+    this.annotated = this.resources.filter(({ raw }) => isObject(raw.Metadata) && raw.Metadata.QuotaGuard !== undefined);
   }
 
   /** What the checks so far have left out. */
@@ -57,7 +57,7 @@ export class Deployment {
   }
 
   public ofType(...types: string[]): readonly Resource[] {
-    return types.length === 1 ? this.byType.get(types[0]) ?? [] : types.flatMap((type) => this.ofType(type));
+    return types.length === 1 ? this.byType.get(types[0]) ?? [] : ([] as Resource[]).concat(...types.map((type) => this.ofType(type)));
   }
 
   /** The resource that a reference, a name or an ARN stands for, if it is in the deployment and is the only candidate. */
@@ -75,6 +75,12 @@ export class Deployment {
     return candidates?.length === 1 ? candidates[0] : undefined;
   }
 
+  /** Two stacks of one name in one account and Region are one stack, deployed in turn: what both hold exists once. */
+  public distinct(resources: readonly Resource[]): readonly Resource[] {
+    if (!this.repeatsStackNames) return resources;
+    return [...new Map(resources.map((one) => [`${one.environment.id} ${one.stack.root.stackName ?? one.stack.id} ${one.logicalPath}`, one])).values()];
+  }
+
   public leaveUnchecked(where: Stack | Resource, what: string, logicalId?: string): void {
     const gap = where instanceof Resource ? { stack: where.stack, logicalId: where.logicalId, what } : { stack: where, logicalId, what };
     this.gapsByKey.set(`${gap.stack.id}:${gap.logicalId}:${what}`, gap);
@@ -89,8 +95,7 @@ export class Deployment {
     this.stacks.push(stack);
     stack.loadResources();
 
-    for (const resource of stack.resources.values()) {
-      if (resource.type !== TYPES.nestedStack) continue;
+    for (const resource of Array.from(stack.resources.values()).filter(({ type }) => type === TYPES.nestedStack)) {
       const nested = source.nestedTemplate?.(resource.logicalId, asText(resource.get('TemplateURL')) ?? '');
       if (nested) stack.nested.set(resource.logicalId, this.load(nested, root, environment, resource, depth + 1));
       else this.leaveUnchecked(resource, 'the nested stack, whose template is not a local file');

@@ -1,4 +1,3 @@
-import { lazy } from '../util/collections';
 import { parseJson } from '../util/files';
 import { at, Json } from '../util/json';
 
@@ -35,13 +34,21 @@ export function yamlDocument(text: string, file: string): Document {
 }
 
 export function jsonDocument(text: string, file: string): Document {
-  const lines = lazy(() => resourceLines(text));
-  return { json: parseJson(text, file), lineOf: (key) => lines().get(key) };
+  const lines = new Map<string, number>();
+  const unscanned = resourceLines(text);
+  const lineOf = (key: string) => {
+    while (!lines.has(key)) {
+      const next = unscanned.next();
+      if (next.done) break;
+      lines.set(...next.value);
+    }
+    return lines.get(key);
+  };
+  return { json: parseJson(text, file), lineOf };
 }
 
-/** Runs only for a file that has findings, since `JSON.parse` keeps no positions. */
-function resourceLines(text: string): Map<string, number> {
-  const lines = new Map<string, number>();
+/** `JSON.parse` keeps no positions, so a file is scanned as far as its last finding. */
+function* resourceLines(text: string): Generator<[key: string, line: number]> {
   const tokens = new RegExp(`(${JSON_STRING_PATTERN})(\\s*:)?|[{}]`, 'g');
   const lineBreaks = /\r\n?|\n/g;
   let depth = 0;
@@ -49,14 +56,12 @@ function resourceLines(text: string): Map<string, number> {
   let line = 1;
   let lineBreak = lineBreaks.exec(text);
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
-    const [whole, string, colon] = token;
-    const key = colon && string;
-    if (string === undefined) depth += whole === '{' ? 1 : -1;
+    const key = token[2] && token[1];
+    if (token[1] === undefined) depth += token[0] === '{' ? 1 : -1;
     if (key && depth === 1) section = key;
     if (key && depth === 2 && section === '"Resources"') {
       for (; lineBreak && lineBreak.index < token.index; lineBreak = lineBreaks.exec(text)) line++;
-      lines.set(JSON.parse(key), line);
+      yield [JSON.parse(key), line];
     }
   }
-  return lines;
 }

@@ -26,12 +26,7 @@ export function holdsFunction(raw: Resolved): boolean {
 }
 
 function resolveList(raw: Json[], stack: Stack): Json[] {
-  const list: Json[] = [];
-  for (const item of raw) {
-    const value = resolveValue(item, stack);
-    if (value !== undefined) list.push(value);
-  }
-  return list;
+  return raw.map((item) => resolveValue(item, stack)).filter((value) => value !== undefined);
 }
 
 function resolveObject(raw: JsonObject, stack: Stack): Resolved {
@@ -40,21 +35,21 @@ function resolveObject(raw: JsonObject, stack: Stack): Resolved {
   if (apply) return apply(raw[keys[0]], stack);
 
   const entries: [string, Resolved][] = [];
+  const add = (name: string, item: Resolved) => {
+    const value = resolveValue(item, stack);
+    if (value !== undefined) entries.push([stack.counted(name), value]);
+  };
   for (const key of keys) {
-    const made = key.startsWith(FOR_EACH) ? expandLoop(raw[key], stack) : [[key, raw[key]] as const];
-    if (!made || (key.startsWith('Fn::') && !key.startsWith(FOR_EACH))) {
-      return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
-    }
-    for (const [name, item] of made) {
-      const value = resolveValue(item, stack);
-      if (value !== undefined) entries.push([stack.counted(name), value]);
-    }
+    const made = key.startsWith(FOR_EACH) ? expandLoop(raw[key], stack) : undefined;
+    if (made) made.forEach(([name, item]) => add(name, item));
+    else if (!key.startsWith('Fn::')) add(key, raw[key]);
+    else return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
   }
   return Object.fromEntries(entries);
 }
 
 function withDynamicReferences(text: string, stack: Stack): string {
-  return text.replace(UNKNOWN_TEXT, (match) => {
+  return text.search(UNKNOWN_TEXT) < 0 ? text : text.replace(UNKNOWN_TEXT, (match) => {
     stack.countValues(1);
     const { references } = stack;
     return match[0] === '{' ? stack.inEnvironment(match, { label: references.show(match.slice(2, -2)) }) : references.fresh({ label: '?' });
@@ -79,8 +74,9 @@ function argumentsOf(raw: Resolved, stack: Stack): Resolved[] {
 
 function getAtt(raw: Resolved, stack: Stack): Resolved {
   const argument = resolveValue(raw, stack);
-  const [logicalId, ...attribute] = typeof argument === 'string' ? argument.split('.') : asList(argument).map(asText);
-  return stack.counted(stack.attribute(logicalId ?? '', attribute.join('.')));
+  const path = typeof argument === 'string' ? argument : asList(argument).map(asText).join('.');
+  const dot = `${path}.`.indexOf('.');
+  return stack.counted(stack.attribute(path.slice(0, dot), path.slice(dot + 1)));
 }
 
 function sub(raw: Resolved, stack: Stack): string {
@@ -104,13 +100,13 @@ function join(raw: Resolved, stack: Stack): string {
   const separator = textOf(delimiter, stack);
   const parts: string[] = [];
   let sawCertainItem = false;
-  for (const item of list) {
+  list.forEach((item) => {
     // An item that may be absent takes its delimiter with it.
     const optional = separator !== '' && stack.references.mayBeAbsent(item);
     if (!optional && sawCertainItem) parts.push(separator);
     parts.push(optional ? unknown('Fn::If', [separator, item], stack) : textOf(item, stack));
     sawCertainItem ||= !optional;
-  }
+  });
   return withDynamicReferences(stack.join(parts, ''), stack);
 }
 

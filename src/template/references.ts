@@ -50,8 +50,8 @@ export function isReference(value: Json | undefined): value is `\uFDD0${string}`
 }
 
 /** The text that is there whatever the references hold. */
-export function knownPart(text: string, inPlaceOfReference = ''): string {
-  return isKnown(text) ? text : text.replace(REFERENCES, inPlaceOfReference);
+export function knownPart(text: string): string {
+  return isKnown(text) ? text : text.replace(REFERENCES, '');
 }
 
 /** The text before the first reference. */
@@ -104,7 +104,10 @@ export class References {
 
   /** Text for a message, with each reference as `${Label}`. */
   public show(text: string): string {
-    return isKnown(text) ? text : text.replace(REFERENCES, (reference) => `\${${this.behind(reference)?.label ?? '?'}}`);
+    return isKnown(text) ? text : text.replace(REFERENCES, (marker) => {
+      const { resource, label = '?' } = this.behind(marker) ?? {};
+      return `\${${resource?.constructPath ? resource.label : label}}`;
+    });
   }
 
   /** `value` if every parameter keeps its default. */
@@ -118,7 +121,7 @@ export class References {
 
   /** What `value` is under each outcome of the undecided conditions in it. */
   public alternatives(value: Json | undefined, when: Condition = true): Alternative[] {
-    return this.outcomes(value, when, this.opened);
+    return isReference(value) ? this.outcomes(value, when, this.opened) : [{ value, when }];
   }
 
   /** Whether some outcome of its conditions makes `value` `AWS::NoValue`. */

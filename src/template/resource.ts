@@ -42,7 +42,7 @@ export class Resource {
   /** The name that its author chose, perhaps partly known. */
   public get name(): string | undefined {
     const path = NAME_PROPERTIES.get(this.type);
-    return path && asText(this.read(...path));
+    return path && asText(this.read(path));
   }
 
   /** Its logical id, after those of the nested stacks around it. */
@@ -51,9 +51,9 @@ export class Resource {
   }
 
   /** A property, or a value below one. A reference on the way stands for everything below it. */
-  public get(property: string, ...keys: string[]): Json | undefined {
-    const value = this.read(property, ...keys);
-    if (this.stack.references.anyHides) (this.given ??= new Map()).set([property, ...keys].join('.'), value);
+  public get(...path: [property: string, ...keys: string[]]): Json | undefined {
+    const value = this.read(path);
+    if (this.stack.references.anyHides) (this.given ??= new Map()).set(path.join('.'), value);
     return value;
   }
 
@@ -69,7 +69,7 @@ export class Resource {
   public passed(parameter: string): Json | undefined {
     const written = at(this.raw, 'Properties', 'Parameters');
     if (at(written, parameter) !== undefined) return this.stack.resolve(at(written, parameter));
-    return written === undefined || holdsFunction(written) ? this.read('Parameters', parameter) : undefined;
+    return written === undefined || holdsFunction(written) ? this.read(['Parameters', parameter]) : undefined;
   }
 
   /** A key of our own part of the resource's metadata. */
@@ -89,9 +89,9 @@ export class Resource {
     return stack.choose({ ...choice, whenTrue, whenFalse }, `${value}.${key}`);
   }
 
-  private read(property: string, ...keys: string[]): Json | undefined {
-    let value = this.property(property);
-    for (const key of keys) value = this.below(value, key);
+  private read(path: readonly string[]): Json | undefined {
+    let value = this.property(path[0]);
+    for (let i = 1; i < path.length; i++) value = this.below(value, path[i]);
     return value;
   }
 
@@ -101,11 +101,12 @@ export class Resource {
     if (properties[name] === undefined) return this.fromComputedProperties(properties, name);
     this.resolved ??= new Map();
     if (!this.resolved.has(name)) {
-      // A property that depends on itself finds this reference.
-      this.resolved.set(name, this.stack.references.fresh({ label: `${this.logicalId}.${name}` }));
+      this.resolved.set(name, null);
       this.resolved.set(name, this.stack.resolve(properties[name]) ?? undefined);
     }
-    return this.resolved.get(name);
+    const value = this.resolved.get(name);
+    // Only a property that depends on itself is still null.
+    return value === null ? this.stack.references.fresh({ label: `${this.logicalId}.${name}` }) : value;
   }
 
   /** Covers `Properties` that are themselves a function or hold a loop. */

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { lazy } from '../util/collections';
-import { readJson } from '../util/files';
-import { asList, asObject, asText, at, Json, JsonObject } from '../util/json';
+import { MAX_MANIFEST_BYTES, parseJson, readText } from '../util/files';
+import { asList, asObject, asText, isObject, Json, JsonObject } from '../util/json';
 
 export interface MetadataEntry {
   readonly constructPath: string;
@@ -15,11 +15,6 @@ export class StackMetadata {
     return /^(.*)\.NestedStack\/[^/]*\.NestedStackResource$/.exec(constructPath)?.[1];
   }
 
-  private readonly byConstruct = lazy(() => {
-    const file = asText(this.artifact.additionalMetadataFile);
-    return [asObject(this.artifact.metadata), file === undefined ? {} : asObject(readJson(path.join(this.directory, file)))];
-  });
-
   private readonly paths = lazy(() => {
     const entries = this.entries('aws:cdk:logicalId');
     const nestedStacks = new Set(entries.flatMap(({ constructPath }) => StackMetadata.nestedStackOf(constructPath) ?? []));
@@ -32,14 +27,16 @@ export class StackMetadata {
 
   constructor(private readonly directory: string, private readonly artifact: JsonObject) {}
 
-  public entries(type: string): MetadataEntry[] {
+  /** The entries of a type. A file that does not hold the text `mark` is taken to have none, and is not parsed. */
+  public entries(type: string, mark = type): MetadataEntry[] {
+    const name = asText(this.artifact.additionalMetadataFile);
+    const file = name && path.join(this.directory, name);
+    const text = file ? readText(file, MAX_MANIFEST_BYTES) : '';
     const found: MetadataEntry[] = [];
-    for (const section of this.byConstruct()) {
-      for (const key of Object.keys(section)) {
-        for (const entry of asList(section[key])) {
-          if (at(entry, 'type') === type) found.push({ constructPath: key.slice(1), data: at(entry, 'data') });
-        }
-      }
+    for (const section of [this.artifact.metadata, file && text.includes(mark) ? parseJson(text, file) : {}].map(asObject)) {
+      Object.keys(section).forEach((key) => asList(section[key]).forEach((entry) => {
+        if (isObject(entry) && entry.type === type) found.push({ constructPath: key.slice(1), data: entry.data });
+      }));
     }
     return found;
   }

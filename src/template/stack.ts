@@ -31,6 +31,7 @@ export class Stack {
   private readonly allTagKeys = lazy(() =>
     (this.owner ? [...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)] : [...this.root.tagKeys ?? []]));
   private readonly refs = new Map<string, Json | undefined>();
+  private readonly identities = new Map<Resource, string>();
   private readonly outputValues = new Map<string, string | undefined>();
 
   constructor(
@@ -53,11 +54,12 @@ export class Stack {
       if (!UNDERSTOOD_TRANSFORM.test(name)) this.deployment.leaveUnchecked(this, `what the macro ${name} changes`);
     }
     const section = asObject(this.source.template.Resources);
-    for (const key of Object.keys(section)) {
-      const entries = key.startsWith(FOR_EACH) ? expandLoop(section[key], this) : [[key, section[key]] as const];
+    Object.keys(section).forEach((key) => {
+      if (!key.startsWith(FOR_EACH)) return this.loadResource(key, asObject(section[key]), key);
+      const entries = expandLoop(section[key], this);
       if (!entries) this.deployment.leaveUnchecked(this, 'the resources of a loop whose list is not known', key);
       for (const [logicalId, raw] of entries ?? []) this.loadResource(logicalId, asObject(raw), key);
-    }
+    });
   }
 
   public resolve(raw: Json | undefined): Json | undefined {
@@ -124,7 +126,7 @@ export class Stack {
   }
 
   public conditionOf(raw: Json | undefined): Condition {
-    const name = at(raw, 'Condition');
+    const name = isObject(raw) ? raw.Condition : undefined;
     const outer = this.owner?.condition ?? true;
     return name === undefined ? outer : allOf([outer, this.conditions.named(this.resolve(name))]);
   }
@@ -138,11 +140,9 @@ export class Stack {
     const condition = this.conditionOf(raw);
     if (condition === false) return;
     if (raw.Type.endsWith('::MODULE')) this.deployment.leaveUnchecked(this, 'the resources of a module', logicalId);
-    for (const [id, resource] of expandSam(logicalId, raw) ?? [[logicalId, raw] as const]) {
-      if (id !== logicalId && this.resources.has(id)) continue;
-      if (id !== logicalId) this.bounds.resources.spend(1, this.source.file);
-      this.resources.set(id, new Resource(this, id, String(resource.Type), resource, condition, writtenAs));
-    }
+    const generated = expandSam(logicalId, raw);
+    if (!generated) this.resources.set(logicalId, new Resource(this, logicalId, raw.Type, raw, condition, writtenAs));
+    generated?.forEach(([id, resource]) => (id === logicalId || !this.resources.has(id)) && this.loadResource(id, resource, writtenAs));
   }
 
   private section(name: string): Map<string, Json | undefined> {
@@ -171,7 +171,8 @@ export class Stack {
   }
 
   private identityOf(resource: Resource): string {
-    return this.own(resource.logicalId, { resource, plain: resource.type === TYPES.bucket });
+    return this.identities.get(resource)
+      ?? getOrCreate(this.identities, resource, () => this.own(resource.logicalId, { resource, plain: resource.type === TYPES.bucket }));
   }
 
   private own(name: string, details?: Partial<Reference>): string {

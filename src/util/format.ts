@@ -25,8 +25,8 @@ export function quote(text: string): string {
   return text.length <= 100 ? `'${text}'` : `'${text.slice(0, 80).replace(/\uFDD0\d*$|[\uD800-\uDBFF]$/, '')}...'`;
 }
 
-/** "a, b, c and 7 more". */
-export function listSome(items: readonly string[], most = 3): string {
-  if (items.length > most) return `${items.slice(0, most).join(', ')} and ${formatNumber(items.length - most)} more`;
+/** "a, b, c and 7 more". With a `total`, `items` need hold only the first ones. */
+export function listSome(items: readonly string[], most = 3, total = items.length): string {
+  if (total > most) return `${items.slice(0, most).join(', ')} and ${formatNumber(total - most)} more`;
   return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
 }

@@ -41,8 +41,19 @@ interface Poll {
   readonly several: boolean;
 }
 
+/** A rule and the report ask the same of nearly every execution. */
+const LAST_CEILINGS = new WeakMap<Graph, { limit: number; run: string; ceilings: HistoryCeilings }>();
+
 /** For one Standard execution: the definition, or the body of a Distributed Map. */
 export function historyCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst' = 'plain'): HistoryCeilings {
+  const last = LAST_CEILINGS.get(execution);
+  if (last?.limit === limit && last.run === run) return last.ceilings;
+  const ceilings = computeCeilings(workflow, execution, limit, run);
+  LAST_CEILINGS.set(execution, { limit, run, ceilings });
+  return ceilings;
+}
+
+function computeCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst'): HistoryCeilings {
   const { events, sizes } = workflow;
   const plain = (state: State) => events.ofState(state).plain;
   const maps: MapCeiling[] = [];

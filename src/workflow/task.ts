@@ -1,4 +1,5 @@
 import type { State } from './graph';
+import { quotaById } from '../quotas/catalogue';
 import { isKnown, isReference, References } from '../template/references';
 import { TYPES } from '../template/types';
 import { asText, isObject, Json } from '../util/json';
@@ -11,6 +12,8 @@ export interface Task {
 }
 
 const INTEGRATION = /^arn:[^:]*:states:[^:]*:[^:]*:(?:aws-sdk:)?([^:]+):([^:.]+)(\.sync(?::2)?|\.waitForTaskToken)?$/;
+/** No definition that AWS accepts holds a longer one, and millions of escapes would overflow a regular expression. */
+const MAX_EXPRESSION_LENGTH = quotaById('sfn.definition-bytes').value;
 const ACTIVITY: Task = { service: 'sfn', action: '', pattern: 'activity' };
 const FUNCTION: Task = { service: 'lambda', action: 'invoke', pattern: 'request' };
 const UNKNOWN: Task = { service: '', action: '', pattern: 'unknown' };
@@ -59,6 +62,7 @@ export function argumentOf(state: State, references: References, ...keys: string
 
 /** The fixed text of `States.Format('...', ...)`. */
 function formatText(expression: string, unknown: () => string): string {
+  if (expression.length > MAX_EXPRESSION_LENGTH) return unknown();
   const format = /^\s*States\.Format\(\s*'([^'\\]*(?:\\[^][^'\\]*)*)'/.exec(expression)?.[1];
   return format?.replace(/\\([^])|\{\}/g, (_, escaped?: string) => escaped ?? unknown()) ?? unknown();
 }
@@ -67,6 +71,7 @@ const CONCATENATION_TOKEN = /'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*
 
 /** The fixed text of JSONata's `'...' & $x & '...'`. */
 function concatenatedText(expression: string, unknown: () => string): string {
+  if (expression.length > MAX_EXPRESSION_LENGTH) return unknown();
   const operands: string[][] = [[]];
   let depth = 0;
   for (const [token] of expression.matchAll(CONCATENATION_TOKEN)) {

@@ -18,7 +18,6 @@ test('the constructs work together', () => {
   });
   flow.addAlias('live');
   new QuotaDashboard(stack, 'Quotas');
-  Validations.of(flow).acknowledge({ id: 'QuotaGuard::payload-size-risk', reason: 'Each result is one query id' });
 
   expect(resourcesOf(stack, 'AWS::CloudWatch::Alarm')).toHaveLength(3);
 });

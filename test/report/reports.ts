@@ -67,10 +67,11 @@ export function workflow(overrides: Partial<WorkflowSummary> = {}): WorkflowSumm
 export type ReportParts = Partial<Omit<Report, 'summary'>> & { readonly strict?: boolean };
 
 export function report({ strict = false, ...parts }: ReportParts = {}): Report {
-  const { findings = [] } = parts;
+  const { findings = [], workflows = [] } = parts;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const warnings = findings.length - errors;
-  const summary = { stacks: 2, resources: 1234, errors, warnings, strict, passed: errors === 0 && !(strict && warnings > 0) };
+  const passed = errors === 0 && !(strict && warnings > 0);
+  const summary = { stacks: 2, resources: 1234, workflows: workflows.length, errors, warnings, strict, passed };
   return { version: 1, findings, acknowledged: [], unchecked: [], usage: [], workflows: [], alarms: [], notices: [], summary, ...parts };
 }
 

@@ -1,5 +1,5 @@
 import { Analysis } from '../../engine/analyse';
-import { implies } from '../../template/conditions';
+import { isReference } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { resultsOf, s3LocationOf } from '../../template/results';
 import { TYPES } from '../../template/types';
@@ -10,6 +10,8 @@ import { underCondition } from '../faults';
 import { Rule } from '../rule';
 import { athenaGuide } from '../sources';
 
+const MOST_NAMED = 3;
+
 export const resultsBucketShared: Rule = {
   id: 'results-bucket-shared',
   severity: 'error',
@@ -19,19 +21,32 @@ export const resultsBucketShared: Rule = {
   quotas: [],
   *check(analysis) {
     const writers = resultWriters(analysis);
-    if (writers.length === 0) return;
-    const data = groupBy(dataLocations(analysis), ({ resource, location }) => bucketKey(resource, location));
-    for (const [, [{ resource, location, state }]] of groupBy(writers, (w) => `${w.resource.stack.id} ${w.resource.logicalId} ${bucketKey(w.resource, w.location)}`)) {
-      const holders = [...new Set(data.get(bucketKey(resource, location) ?? '')?.map((found) => found.resource))];
-      if (holders.length === 0) continue;
-      const certain = holders.filter(({ condition }) => implies(resource.condition, condition));
-      const named = (certain.length > 0 ? certain : holders).map((holder, i) => (i < 3 ? holder.label : ''));
-      const message = `Query results go to the bucket ${quote(s3LocationOf(location)!.bucket)}, which also holds the data of ${listSome(named)}.`;
-      if (certain.length === 0) underCondition(resource, message);
+    const data = writers.length === 0 ? [] : dataLocations(analysis);
+    if (data.length === 0) return;
+    const holders = new Map([...groupBy(data, ({ resource, location }) => bucketKey(resource, location))]
+      .map(([key, all]) => [key, groupBy([...new Set(all.map(({ resource }) => resource))], ({ condition }) => condition)]));
+
+    for (const [first] of groupBy(writers, (w) => `${w.resource.stack.id} ${w.resource.logicalId} ${bucketKey(w.resource, w.location)}`).values()) {
+      const { resource, state, location } = first;
+      const byCondition = holders.get(bucketKey(resource, location) ?? '');
+      if (!byCondition) {
+        if (isUnknownBucket(first)) analysis.deployment.leaveUnchecked(resource, 'whether the results bucket also holds data, since only deployment decides which bucket it is');
+        continue;
+      }
+      const certain = byCondition.get(true) ?? byCondition.get(resource.condition);
+      const [possible] = byCondition.values();
+      const named = (certain ?? possible).slice(0, MOST_NAMED).map(({ label }) => label);
+      const message = `Query results go to the bucket ${quote(s3LocationOf(location)!.bucket)}, which also holds the data of ${listSome(named, MOST_NAMED, (certain ?? possible).length)}.`;
+      if (!certain) underCondition(resource, message);
       else yield { resource, related: certain, state, message, fix: 'Give the results a bucket of their own, such as a ResultsBucket, or use managed results.' };
     }
   },
 };
+
+function isUnknownBucket({ resource: { stack: { references } }, location }: Located): boolean {
+  const bucket = s3LocationOf(location)?.bucket ?? '';
+  return isReference(bucket) ? !references.behind(bucket)?.resource : references.within(bucket).some(({ hides }) => hides);
+}
 
 interface Located {
   readonly resource: Resource;

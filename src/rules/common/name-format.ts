@@ -65,7 +65,7 @@ function violationOf({ kind, resource, state, value }: Name, analysis: Analysis)
     return fault && `The ${kind === 'Map label' ? kind : `${kind} name`} ${quote(name)} ${fault}.`;
   });
   if (message === undefined) {
-    if (typeof value === 'string' && !isKnown(value) && knownPart(value) === '' && state === undefined) {
+    if (typeof value === 'string' && !isKnown(value) && knownPart(value) === '' && state === undefined && !analysis.deployment.references.behind(value)?.choice) {
       analysis.deployment.leaveUnchecked(resource, 'the name, which is known only at deployment');
     }
     return undefined;

@@ -26,26 +26,20 @@ function* resourceClashes({ deployment }: Analysis): Iterable<Violation> {
   const roots = new Map(deployment.stacks.map(({ root, id }) => [root, id]));
   for (const [type, kind] of NAMED_TYPES) {
     if (type === TYPES.namedQuery) continue;
-    const groups = groupBy(deployment.ofType(type), (resource) => {
+    const groups = groupBy(deployment.distinct(deployment.ofType(type)), (resource) => {
       const { name, environment, stack } = resource;
       const within = type === TYPES.alias ? machineOf(resource)?.key : type === TYPES.preparedStatement ? workGroupOf(resource)?.key : '';
-      if (name === undefined || within === undefined || mayBeAbsent(resource)) return undefined;
+      if (name === undefined || within === undefined || deployment.references.mayBeAbsent(name)) return undefined;
       return `${isKnownEnvironment(environment) ? environment.label : roots.get(stack.root)} ${within} ${name}`;
     });
     for (const group of groups.values()) {
       if (group.length === 1) continue;
-      const describe = (same: Resource[]) => `The ${kind} name ${quote(same[0].name!)} is used by ${listSome(same.map(placeOf))}.`;
-      // Two stacks of one name are one stack, deployed in turn.
-      const distinct = [...new Map(group.map((r) => [`${r.stack.root.stackName ?? r.stack.root.file} ${r.logicalPath}`, r])).values()];
-      const clash = [...groupBy(distinct, ({ condition }) => condition).values()].find((same) => same.length > 1);
+      const describe = (same: Resource[]) => `The ${kind} name ${quote(same[0].name!)} is used by ${listSome(same.slice(0, 3).map(placeOf), 3, same.length)}.`;
+      const clash = [...groupBy(group, ({ condition }) => condition).values()].find((same) => same.length > 1);
       if (clash) yield { resource: clash[1], related: clash, message: describe(clash), fix: 'Give each its own name, or create it once and import it elsewhere.' };
-      else if (countHolding(distinct.map(({ condition }) => condition)).max > 1) underCondition(distinct[1], describe(distinct));
+      else if (countHolding(group.map(({ condition }) => condition)).max > 1) underCondition(group[1], describe(group));
     }
   }
-}
-
-function mayBeAbsent({ name, stack }: Resource): boolean {
-  return stack.references.alternatives(name).some(({ value }) => value === undefined);
 }
 
 function placeOf({ constructPath, label, stack }: Resource): string {
@@ -56,7 +50,8 @@ function* stateClashes({ machines }: Analysis): Iterable<Violation> {
   for (const { resource, states } of machines) {
     // One level cannot repeat a state's name: its states are the keys of one object.
     if (!states.some(({ bodies }) => bodies.length > 0)) continue;
-    for (const [name, same] of groupBy(states, (state) => state.name)) {
+    const repeatsNames = new Set(states.map(({ name }) => name)).size < states.length;
+    for (const [name, same] of repeatsNames ? groupBy(states, (state) => state.name) : []) {
       if (same.length > 1) yield { resource, state: name, message: `${same.length} states are named ${quote(name)}.`, fix: 'Give each state its own name, across all branches and Maps.' };
     }
     for (const [label, same] of groupBy(states, ({ raw, type }) => (type === 'Map' ? asText(raw.Label) : undefined))) {

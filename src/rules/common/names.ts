@@ -28,7 +28,7 @@ export function namesIn({ deployment, machines }: Analysis): Name[] {
   const names: Name[] = deployment.ofType(...NAMED_TYPES.keys())
     .map((resource) => ({ kind: NAMED_TYPES.get(resource.type)!, resource, value: resource.get(...NAME_PROPERTIES.get(resource.type)!) }));
   for (const { resource, states } of machines) {
-    for (const state of states) {
+    for (const state of states.filter(({ type, task }) => type === 'Map' || task?.service === 'sfn')) {
       if (state.type === 'Map') names.push({ kind: 'Map label', resource, state: state.name, value: state.raw.Label });
       if (!calls(state, 'sfn', 'startExecution', 'startSyncExecution')) continue;
       names.push({ kind: 'execution', resource, state: state.name, value: argumentOf(state, deployment.references, 'Name') });

@@ -16,7 +16,7 @@ type Run = 'min' | 'worst';
 function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGauge, run: Run): number | undefined {
   const { seconds, sizes } = workflow;
   const { iterations, waves, concurrency } = sizes.fanOut(map);
-  const wave = seconds.of(map.bodies[0])[run] * (run === 'worst' ? 1 + likelyRetries(map.retriers) : 1);
+  const wave = seconds.of(map.bodies[0])[run] * (run === 'worst' ? 1 + map.retries.likely : 1);
   const room = limit.high - seconds.of(execution)[run] + wave * (run === 'min' ? waves.min : likelyWaves(map, workflow));
   const fits = Math.ceil(iterations.max / Math.floor(room / wave));
   return fits > concurrency && fits <= quotaById(concurrencyQuotaId(map)).value ? fits : undefined;

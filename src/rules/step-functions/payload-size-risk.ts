@@ -1,7 +1,7 @@
 import { literalBytes } from './payload-size';
 import { KIB } from '../../quotas/define';
 import { formatNumber } from '../../util/format';
-import { Json, valuesIn, isObject } from '../../util/json';
+import { asObject, Json, valuesIn } from '../../util/json';
 import { bytesPerItem, keepsResults, resultCount } from '../../workflow/ceilings';
 import { Graph, State } from '../../workflow/graph';
 import { jsonataOf } from '../../workflow/task';
@@ -11,12 +11,14 @@ import { limitClause } from '../wording';
 
 /** A whole Lambda response takes about 200 bytes before its payload, so less than this is easily passed. */
 const SAFE_BYTES_PER_ITEM = KIB;
+/** A UUID. It is all that `AthenaQuery` returns by default. */
+const QUERY_ID_BYTES = 36;
 
 export const payloadSizeRisk: Rule = {
   id: 'payload-size-risk',
   severity: 'warning',
   summary: 'The results that a Map collects may pass the payload limit',
-  explanation: 'A Map returns the results of all its iterations as one payload. This fires where its known size leaves each iteration under 1 KiB, or where it reads a data set of unknown size from S3 and has no `ResultWriter`. A Map that discards its results, or whose iterations return a small literal, is left alone.',
+  explanation: 'A Map returns the results of all its iterations as one payload. This fires where its known size leaves each iteration under 1 KiB, or where it reads a data set of unknown size from S3 and has no `ResultWriter`. A Map that discards its results, or whose iterations return a small literal or only a query id, is left alone.',
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: ['sfn.payload-bytes'],
   *check(analysis) {
@@ -41,18 +43,18 @@ export const payloadSizeRisk: Rule = {
   },
 };
 
-/** The most that a Map's body returns, or `Infinity` where that is not a literal. */
+/** The most that a Map's body returns, or `Infinity` where that is not known. */
 function returnedBytes({ states }: Graph): number {
-  return states.filter(({ ends }) => ends).reduce((most, state) => {
-    const output = literalOutput(state);
-    return Math.max(most, output === undefined ? Infinity : literalBytes(output, false, false));
-  }, 0);
+  return states.filter(({ ends }) => ends).reduce((most, state) => Math.max(most, outputBytes(state)), 0);
 }
 
-function literalOutput({ raw, jsonata }: State): Json | undefined {
-  if (raw.OutputPath === null) return {};
+function outputBytes({ raw, jsonata }: State): number {
+  if (raw.OutputPath === null) return literalBytes({}, false, false);
   const replacesInput = raw.ResultPath === undefined || raw.ResultPath === '$';
-  const output = jsonata ? raw.Output : replacesInput ? raw.Result ?? raw.ResultSelector ?? (raw.Type === 'Pass' ? raw.Parameters : undefined) : undefined;
-  const isComputed = (value: Json | undefined) => jsonataOf(value) !== undefined || (isObject(value) && Object.keys(value).some((key) => key.endsWith('.$')));
-  return valuesIn(output).some(isComputed) ? undefined : output;
+  const shaped = raw.Result ?? raw.ResultSelector ?? (raw.Type === 'Pass' ? raw.Parameters : undefined);
+  const output = jsonata ? raw.Output : replacesInput ? shaped : undefined;
+  const paths = (value: Json | undefined) => Object.entries(asObject(value)).flatMap(([key, path]) => (key.endsWith('.$') ? String(path) : []));
+  const expressions = valuesIn(output).flatMap((value) => jsonataOf(value) ?? paths(value));
+  const isBounded = output !== undefined && expressions.every((expression) => expression.endsWith('.QueryExecutionId'));
+  return isBounded ? literalBytes(output, false, false) + expressions.length * QUERY_ID_BYTES : Infinity;
 }
