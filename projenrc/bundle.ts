@@ -66,6 +66,15 @@ function licences(): string {
 rmSync('bundle', { recursive: true, force: true });
 bundle({ stdin: { contents: lazyIndex(), resolveDir: '.' }, outfile: 'bundle/index.js', external: ['aws-cdk-lib', 'constructs', 'cdk-nag'] });
 writeFileSync('bundle/index.mjs', esModuleIndex());
-bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'bundle/cli.js', external: ['./sdk.js'] });
+bundle({ entryPoints: ['src/cli/launch.ts'], outfile: 'bundle/cli.js' });
+bundle({
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'bundle/command.js',
+  external: ['./sdk.js'],
+  minifyWhitespace: true,
+  lineLimit: 200,
+  // commander loads this for subcommands that are programs of their own, of which we have none.
+  alias: { 'node:child_process': 'node:fs' },
+});
 bundle({ entryPoints: ['src/sync/sdk.ts'], outfile: 'bundle/sdk.js', minify: true });
 writeFileSync('bundle/THIRD_PARTY_LICENSES', licences());

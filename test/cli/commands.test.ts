@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { RULES } from '../../src/rules/rules';
+import { ROOT } from '../support/cdk-cli';
 import { cli } from '../support/cli';
 import { ACCOUNT, folderOf, numbered, resource, sequence, state, stateMachine, tagList, workGroup } from '../support/templates';
 
@@ -72,6 +74,19 @@ describe('check', () => {
     const account = { syncedAt: new Date().toISOString(), quotas: { 's3.buckets': 2 }, buckets: ['old'], regions: {} };
     const project = folderOf({ 't.json': { Resources: numbered('B', 2, (i) => resource('S3::Bucket', { BucketName: `new${i}` })) }, 'quota-guard.snapshot.json': { version: 1, accounts: { [ACCOUNT]: account } } });
     expect(cli(['check', 't.json', '--account', ACCOUNT], project)).toMatchObject({ status: 1, stdout: expect.stringContaining('bucket-count') });
+  });
+
+  test('gives the same report with no cache of its code, with one, and with one that is refused', () => {
+    const bundle = path.join(folderOf(), 'bundle');
+    cpSync(path.join(ROOT, 'bundle'), bundle, { recursive: true, filter: (file) => !file.endsWith('.cache') });
+    const report = () => spawnSync(process.execPath, [path.join(bundle, 'cli.js'), 'check', 'failing.json'], { cwd: folder, encoding: 'utf8' }).stdout;
+    const first = report();
+    const [cache, ...others] = readdirSync(bundle).filter((file) => file.endsWith('.cache'));
+    const second = report();
+    writeFileSync(path.join(bundle, cache), 'from another Node');
+    expect({ first, others }).toEqual({ first: expect.stringContaining('51 tags'), others: [] });
+    expect([second, report()]).toEqual([first, first]);
+    expect(statSync(path.join(bundle, cache)).size).toBeGreaterThan(1000);
   });
 
   test('loads nothing from node_modules', () => {

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+// Starts the bundled command line. A check is over in a fraction of a second, and compiling would take a third of that.
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import * as path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+// Optimizing costs more than it saves, up to the largest apps. Node's own modules, such as those behind stdout, load slowly after this.
+setFlagsFromString('--no-opt');
+
+const file = path.join(__dirname, 'command.js');
+// V8 refuses bytecode from another version of itself, but not from another source of the same length.
+const cache = `${file}.${Math.round(statSync(file).mtimeMs)}.cache`;
+const cachedData = orNothing(() => readFileSync(cache));
+const script = new Script(`(function (require) {${readFileSync(file, 'utf8')}\n})`, { filename: file, cachedData });
+
+// Node 20 has no module.enableCompileCache(). Saved at the end, the cache also holds the functions that were compiled on first use.
+if (process.argv[2] === 'check' && (!cachedData || script.cachedDataRejected) && !process.env.NODE_DISABLE_COMPILE_CACHE) {
+  process.once('exit', () => orNothing(() => {
+    const unfinished = `${file}.${process.pid}.cache`;
+    writeFileSync(unfinished, script.createCachedData());
+    renameSync(unfinished, cache);
+  }));
+}
+script.runInThisContext()(require);
+
+/** The cache may be absent, and the package's folder read-only. */
+function orNothing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
