@@ -39,11 +39,11 @@ function relaxLoop({ states, inner }: Component, toEnd: readonly number[], relax
 }
 
 export interface Weights {
+  /** By default catchers are followed too. */
+  readonly withoutCatchers?: boolean;
   state(state: State): number;
   /** What a loop weighs, given its states taken once. By default just that. */
   loop?(component: Component, once: number): number;
-  /** By default catchers are followed too. */
-  readonly withoutCatchers?: boolean;
 }
 
 /** The highest total over all paths. */

@@ -24,7 +24,8 @@ const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'Clien
 export function retriesOf(raw: Json | undefined, references: References): Retries {
   if (!Array.isArray(raw)) return NONE;
   const total = { retriers: [] as Retrier[], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
-  const setting = (value: Json | undefined, fallback: number) => (value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0));
+  const setting = (value: Json | undefined, fallback: number) =>
+    (value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0));
   raw.forEach((retrier) => {
     const { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
     // A whole retrier may stand under a condition, and then may retry anything any number of times.
@@ -35,7 +36,8 @@ export function retriesOf(raw: Json | undefined, references: References): Retrie
     const delay = backOff(attempts, setting(IntervalSeconds, 1), setting(BackoffRate, 2), setting(MaxDelaySeconds, Infinity));
     total.retriers.push({ errors, mostAttempts });
     total.most += mostAttempts;
-    total.mostDelay += mostAttempts === Infinity || isReference(IntervalSeconds) || isReference(BackoffRate) || isReference(MaxDelaySeconds) ? Infinity : delay;
+    const mayTakeLonger = mostAttempts === Infinity || isReference(IntervalSeconds) || isReference(BackoffRate) || isReference(MaxDelaySeconds);
+    total.mostDelay += mayTakeLonger ? Infinity : delay;
     if (errors.every((error) => LAMBDA_FAULTS.has(error))) return;
     total.likely += attempts;
     total.likelyDelay += delay;

@@ -28,7 +28,8 @@ function attemptSeconds(state: State, seconds: Measure, workflow: Workflow): Amo
     // The body's time is that of a full batch.
     const fewest = endsShort && waves.min > 1 ? waves.min - 1 : waves.min;
     // A Distributed Map may tolerate children that fail.
-    return repeated(state.distributed && body.min === Infinity ? { ...body, min: 0 } : body, { min: fewest, max: waves.max }, likelyWaves(state, workflow));
+    const wave = state.distributed && body.min === Infinity ? { ...body, min: 0 } : body;
+    return repeated(wave, { min: fewest, max: waves.max }, likelyWaves(state, workflow));
   }
   const known = sizes.seconds(state);
   if (known !== undefined) return known === 0 ? NOTHING : exactly(known);

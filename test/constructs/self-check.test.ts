@@ -1,4 +1,4 @@
-import { Size, Stack, Tags, Validations } from 'aws-cdk-lib';
+import { Size, Stack, Tags } from 'aws-cdk-lib';
 import * as sns from 'aws-cdk-lib/aws-sns';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { newStack, passing, resourcesOf, templateOf } from './support';
