@@ -16,7 +16,7 @@ const file = path.join(__dirname, 'command.js');
 // V8 refuses bytecode from another version of itself, but not from another source of the same length.
 const cache = `${file}.${Math.round(statSync(file).mtimeMs)}.cache`;
 const cachedData = orNothing(() => readFileSync(cache));
-const script = new Script(`(function (require) {${readFileSync(file, 'utf8')}\n})`, { filename: file, cachedData });
+const script = new Script(`(function (require, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`, { filename: file, cachedData });
 
 // Node 20 has no module.enableCompileCache(). Saved at the end, the cache also holds the functions that were compiled on first use.
 if (process.argv[2] === 'check' && (!cachedData || script.cachedDataRejected) && !process.env.NODE_DISABLE_COMPILE_CACHE) {
@@ -26,7 +26,7 @@ if (process.argv[2] === 'check' && (!cachedData || script.cachedDataRejected) &&
     renameSync(unfinished, cache);
   }));
 }
-script.runInThisContext()(require);
+script.runInThisContext()(require, file, __dirname);
 
 /** The cache may be absent, and the package's folder read-only. */
 function orNothing<T>(operation: () => T): T | undefined {

@@ -5,7 +5,7 @@ import { Deployment } from '../template/deployment';
 import { isKnownEnvironment } from '../template/environment';
 import { plural } from '../util/format';
 
-export const OLD_SNAPSHOT_DAYS = 30;
+const OLD_SNAPSHOT_DAYS = 30;
 
 /** Says where a snapshot is old, or has nothing on an account and Region in use. */
 export function snapshotNotices(deployment: Deployment, snapshot: Snapshot | undefined, now = Date.now()): string[] {

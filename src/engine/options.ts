@@ -1,6 +1,6 @@
 import { LimitSources } from '../quotas/limits';
 import { validateOverride, validateShare } from '../quotas/overrides';
-import { readSnapshot } from '../quotas/snapshot-file';
+import { DEFAULT_SNAPSHOT_FILE, readSnapshot } from '../quotas/snapshot-file';
 import { isFile } from '../util/files';
 import { InputError } from '../util/input-error';
 
@@ -9,7 +9,6 @@ export interface Options extends LimitSources {
   readonly strict?: boolean;
 }
 
-export const DEFAULT_SNAPSHOT_FILE = 'quota-guard.snapshot.json';
 export const DEFAULT_NEAR_LIMIT_THRESHOLD = 0.8;
 
 export function validateOptions({ quotas, reservedShares, nearLimitThreshold }: Options): void {

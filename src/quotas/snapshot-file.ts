@@ -4,6 +4,8 @@ import { quote } from '../util/format';
 import { InputError } from '../util/input-error';
 import { at, isObject, Json } from '../util/json';
 
+export const DEFAULT_SNAPSHOT_FILE = 'quota-guard.snapshot.json';
+
 /** Returns a value as its type, or throws an error that names its place. */
 type Reader<T> = (value: Json | undefined, place: string) => T;
 

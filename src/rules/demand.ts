@@ -26,7 +26,7 @@ function assumptionsOf({ contributors }: Demand): string {
   const assumptions = [
     contributors.length > 1 && 'the state machines run at the same time',
     executions > 1 && `${formatNumber(executions)} executions overlap${caller.scheduled ? ' on its schedule' : ''}`,
-    unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'get' : 'gets'} enough items to run at full width`,
+    unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
     isTimed && workflow?.definition.states.some(({ task, name }) => task && !workload.taskSeconds.has(name))
       && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_AWAITED_SECONDS} s if it waits for its work`,
   ].filter((assumption) => typeof assumption === 'string');

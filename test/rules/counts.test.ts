@@ -1,5 +1,7 @@
 import { JsonObject } from '../../src/util/json';
-import { ACCOUNT, checkResources, checkStacks, findingOf, numbered, resource, rulesOf, STAGE_CONDITIONS, stateMachine, workGroup } from '../support/templates';
+import {
+  ACCOUNT, checkResources, checkStacks, findingOf, numbered, resource, rulesOf, sequence, STAGE_CONDITIONS, state, stateMachine, workGroup,
+} from '../support/templates';
 
 const ARN = `arn:aws:states:eu-west-1:${ACCOUNT}:stateMachine:etl`;
 const workGroups = (count: number, prefix = 'team') => numbered('Group', count, (i) => workGroup(`${prefix}${i}`));
@@ -46,6 +48,10 @@ describe('what adds up', () => {
     expect(findingOf(report, 'workgroup-count')).toMatchObject({ observed: 12, stack: 'Stack1', otherStacks: ['Stack0'] });
   });
 
+  test('two stacks of one name as one', () => {
+    expect(twoStacks({ ...here, stackName: 'Same' }, { ...here, stackName: 'Same' })).toMatchObject({ findings: [], usage: [{ used: 6 }] });
+  });
+
   test('not other Regions or accounts', () => {
     expect(rulesOf(twoStacks(here, { ...here, region: 'us-east-1' }))).toEqual([]);
     expect(rulesOf(twoStacks(here, { ...here, account: '210987654321' }))).toEqual([]);
@@ -77,6 +83,11 @@ describe('near-limit', () => {
   test('starts at 80%', () => {
     expect(rulesOf(checkResources(workGroups(799)))).toEqual([]);
     expect(findingOf(checkResources(workGroups(800)), 'near-limit').fix).toContain('room for 200 workgroups');
+  });
+
+  test('suggests twice the limit that it names, where the quota can be raised', () => {
+    const Flow = stateMachine(sequence({ Each: state.map(sequence({ Q: state.query() }), { MaxConcurrency: 20 }) }), { Items: { Each: 20 } });
+    expect(findingOf(checkResources({ Flow }), 'near-limit')).toMatchObject({ limit: 20, fix: expect.stringContaining('--desired-value 40`') });
   });
 
   test('follows the threshold', () => {

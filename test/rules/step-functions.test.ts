@@ -128,6 +128,18 @@ describe('payload-size', () => {
   });
 });
 
+test('payload-size-risk knows the size of a query id', () => {
+  const collecting = (items: number, path: string) => rules({
+    Flow: stateMachine(
+      sequence({ Each: state.map(sequence({ Q: state.query({}, { ResultSelector: { 'Id.$': path } }) }), { MaxConcurrency: 1, ResultPath: '$' }) }),
+      { Items: { Each: items } },
+    ),
+  }).includes('payload-size-risk');
+  expect(collecting(365, '$.QueryExecution.QueryExecutionId')).toBe(false);
+  expect(collecting(10_000, '$.QueryExecution.QueryExecutionId')).toBe(true);
+  expect(collecting(365, '$.QueryExecution.Query')).toBe(true);
+});
+
 test.each<[string, string, number, (value: number) => JsonObject]>([
   ['timeout-capped', 'Express', 300, (TimeoutSeconds) => expressMachine({ ...BODY, TimeoutSeconds })],
   ['timeout-capped', 'a task in Express', 300, (TimeoutSeconds) => expressMachine(sequence({ T: state.lambda({ TimeoutSeconds }) }))],
