@@ -44,7 +44,7 @@ function byName(resource: Resource, ...values: (Json | undefined)[]): Holder | u
 
 export function workGroupOf(statement: Resource): Holder | undefined {
   const holder = byName(statement, statement.get('WorkGroup'));
-  return holder && { ...holder, resource: statement.stack.deployment.find(TYPES.workGroup, holder.name, statement.environment) };
+  return holder && { resource: statement.stack.deployment.find(TYPES.workGroup, holder.name, statement.environment), ...holder };
 }
 
 /** The state machine of a version or alias. */

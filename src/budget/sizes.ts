@@ -21,7 +21,9 @@ export interface ExecutionGauge extends Gauge {
 }
 
 function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures: Pick<Gauge, 'certain' | 'used' | 'state' | 'describe'>): Gauge {
-  return { resource, environment: resource.environment, limit: limitsIn(resource.environment).get(quota), ...figures };
+  const { environment } = resource;
+  const { certain, used, state, describe } = figures;
+  return { resource, environment, limit: limitsIn(environment).get(quota), certain, used, state, describe };
 }
 
 export function tagGauge(resource: Resource, tags: readonly Tag[], quota: string, limitsIn: LimitsIn): Gauge | undefined {

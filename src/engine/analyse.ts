@@ -39,8 +39,12 @@ export interface Analysis {
 
 export function analyse(deployment: Deployment, options: Options): Analysis {
   const limits = new Map<Environment, Limits>();
-  const limitsIn: LimitsIn = (environment) => limits.get(environment)
-    ?? getOrCreate(limits, environment, () => new Limits(options, environment.account, environment.region));
+  const shared = new Map<string, Limits>();
+  const limitsIn: LimitsIn = (environment) => limits.get(environment) ?? getOrCreate(limits, environment, () => {
+    const { account, region } = environment;
+    // Each loose template is an environment of its own, with the same limits as the rest.
+    return getOrCreate(shared, `${account} ${region}`, () => new Limits(options, account, region));
+  });
 
   const machines = analyseMachines(deployment, limitsIn);
   const workflows = machines.flatMap(({ workflow }) => workflow ?? []);

@@ -16,8 +16,11 @@ export function summaryOf(workflow: Workflow): WorkflowSummary {
   const events = workflow.events.of(root);
   const seconds = workflow.seconds.of(root);
   const fewestEvents = events.min < Infinity ? events.min : fewestEventsOfAnyRun(workflow, root);
+  const { stack, logicalId, constructPath } = placeOf(machine.resource);
   return {
-    ...placeOf(machine.resource),
+    stack,
+    logicalId,
+    constructPath,
     type: machine.express ? 'EXPRESS' : 'STANDARD',
     historyEvents: { min: fewestEvents + EXECUTION_EVENTS, max: bounded(events.max + EXECUTION_EVENTS) },
     transitions: boundsOf(workflow.transitions.of(root), 1),

@@ -48,7 +48,7 @@ export class Limits {
         const part = Number((whole * (1 - reservedShare)).toFixed(6));
         return quota.unit === 'per second' ? part : Math.floor(part);
       };
-      return { ...value, quota, high: left(value.high), low: left(value.low), reservedShare, region: this.region };
+      return { quota, high: left(value.high), low: left(value.low), origin: value.origin, date: value.date, reservedShare, region: this.region };
     });
   }
 

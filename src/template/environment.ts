@@ -24,7 +24,7 @@ export class Environments {
 
   private find(label: string, group: StackGroup | undefined, details: Partial<Environment>): Environment {
     return getOrCreate(getOrCreate(this.byGroup, group, () => new Map()), label, () => ({
-      ...details, id: this.count++, label: group?.name ? `${label} (${group.name})` : label,
+      id: this.count++, label: group?.name ? `${label} (${group.name})` : label, ...details,
     }));
   }
 }

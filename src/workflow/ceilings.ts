@@ -101,7 +101,7 @@ function computeCeilings(workflow: Workflow, execution: Graph, limit: number, ru
   };
 
   const poll = visit(execution, EXECUTION_EVENTS, 1);
-  return { maps, loops, soonest: poll && { ...poll, seconds: lastsFor(poll) } };
+  return { maps, loops, soonest: poll && { seconds: lastsFor(poll), ...poll } };
 }
 
 /** A branch that always fails ends its Parallel, which is how authors give the other branches a timeout. */

@@ -86,7 +86,8 @@ export class DataFlow {
   }
 
   private scopeOf({ jsonata, raw }: State, { input, variables }: Data): Scope {
-    const scope = { jsonata, input, variables, references: this.references };
+    // Every key is there, since V8 is slow to add one to a spread copy.
+    const scope = { jsonata, input, variables, references: this.references, result: undefined, item: undefined, literal: false };
     return jsonata || raw.InputPath === undefined ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
   }
 

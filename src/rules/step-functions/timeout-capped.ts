@@ -23,7 +23,7 @@ export const timeoutCapped: Rule = {
       const timeouts = [
         { state: undefined, raw: definition?.raw, quota: express ? 'sfn.express-execution-time' : 'sfn.execution-time' },
         ...states.filter(({ raw }) => raw.TimeoutSeconds !== undefined).map((state) => ({ state: state.name, raw: state.raw, quota: capOf(state) })),
-      ].map((timeout) => ({ ...timeout, seconds: references.assumedNumber(timeout.raw?.TimeoutSeconds) ?? 0 }));
+      ].map(({ state, raw, quota }) => ({ state, quota, seconds: references.assumedNumber(raw?.TimeoutSeconds) ?? 0 }));
       const capped = groupBy(timeouts, ({ quota, seconds }) =>
         (quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? quota : undefined));
       for (const [quota, all] of capped) {
