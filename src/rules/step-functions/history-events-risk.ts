@@ -1,10 +1,15 @@
 import { HISTORY, historyEvents, historyFix } from './history-events';
 import { isOver, mayBeOver } from '../../budget/gauge';
 import { ExecutionGauge } from '../../budget/sizes';
+import { Analysis } from '../../engine/analyse';
 import { DAY } from '../../quotas/define';
 import { formatNumber, formatSeconds, quote } from '../../util/format';
+import { stringsIn } from '../../util/json';
 import { historyCeilings } from '../../workflow/ceilings';
 import { EXECUTION_EVENTS } from '../../workflow/history';
+import { Loop } from '../../workflow/loops';
+import { calls } from '../../workflow/task';
+import { Workflow } from '../../workflow/workflow';
 import { Rule, Violation } from '../rule';
 import { atRisk, limitClause } from '../wording';
 
@@ -15,11 +20,11 @@ export const historyEventsRisk: Rule = {
   id: 'history-events-risk',
   severity: 'warning',
   summary: 'Some run of an execution runs out of history events',
-  explanation: 'Fires where a branch, or retries, take the history past its limit, and where a polling loop fills it before the timeout of the state machine; with no timeout, within a week. A loop that a counter ends is judged by its count. Acknowledge it where the job that is polled always ends in time.',
+  explanation: 'Fires where a branch, or retries, take the history past its limit, and where a polling loop fills it before the timeout of the state machine; with no timeout, within a week. A loop that a counter ends is judged by its count, and one that follows an Athena query of its own state machine by the timeout of that query. Acknowledge it where the job that is polled always ends in time.',
   source: historyEvents.source,
   quotas: [HISTORY],
-  check: ({ executions }) => executions.filter((gauge) => gauge.limit.quota.id === HISTORY && !isOver(gauge))
-    .flatMap((gauge) => (mayBeOver(gauge) ? longRun(gauge) : pollingLoop(gauge) ?? [])),
+  check: (analysis) => analysis.executions.filter((gauge) => gauge.limit.quota.id === HISTORY && !isOver(gauge))
+    .flatMap((gauge) => (mayBeOver(gauge) ? longRun(gauge) : pollingLoop(gauge, analysis) ?? [])),
 };
 
 function longRun(gauge: ExecutionGauge): Violation {
@@ -28,10 +33,10 @@ function longRun(gauge: ExecutionGauge): Violation {
   return { ...atRisk(gauge, '', needsRetries ? ' if its retries and catchers are used' : ' on its longest run'), ...historyFix(gauge) };
 }
 
-function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge): Violation | undefined {
+function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge, analysis: Analysis): Violation | undefined {
   const { soonest } = historyCeilings(workflow, execution, limit.low);
   const timeout = workflow.likelyTimeout;
-  if (!soonest || soonest.seconds >= (timeout ?? LONG_ENOUGH)) return undefined;
+  if (!soonest || soonest.seconds >= Math.min(timeout ?? LONG_ENOUGH, longestJob(soonest.loop, workflow, analysis))) return undefined;
 
   const { loop, seconds, room, eventsPerLap, several } = soonest;
   const goal = timeout ?? (seconds < DAY ? DAY : LONG_ENOUGH);
@@ -47,4 +52,15 @@ function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge): 
       ? 'Move the loop into a child execution.'
       : `Give the state machine a timeout of ${formatNumber(Math.floor(seconds))} s or less, or ${longerWait}${timeout ? '' : ' and make that its timeout'}. A .sync task or a task token needs no polling.`,
   };
+}
+
+/** Athena ends a query at its timeout, which ends the loop too unless that goes round on every state but SUCCEEDED. */
+function longestJob({ lap }: Loop, { queries, machine }: Workflow, analysis: Analysis): number {
+  const own = [...queries.values()];
+  const asksAthenaAlone = lap.every((state) => state.catchers.length === 0 && (!state.task || calls(state, 'athena', 'getQueryExecution')));
+  const stopsOnFailure = asksAthenaAlone && lap.some(({ raw }) => stringsIn(raw.Choices).some((text) => /\b(FAILED|RUNNING)\b/.test(text)));
+  // On reserved capacity a query may queue for hours first.
+  const isTimedOut = own.length > 0 && !own.some(({ reserved, uncertain }) => reserved || uncertain);
+  if (!stopsOnFailure || !isTimedOut || !lap.some(({ task }) => task)) return Infinity;
+  return own.reduce((most, { kind }) => Math.max(most, analysis.limit(machine.resource, `athena.${kind}-query-timeout`).high), 0);
 }
