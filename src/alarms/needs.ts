@@ -165,8 +165,7 @@ function countCalls(count: Gauge): Call[] {
   const kind = COUNT_KINDS[limit.quota.id];
   const resource = kind && machineOf(count.resource)?.resource;
   if (!resource) return [];
-  const retained = contributors.some(({ resource: { type, raw } }) =>
-    type === TYPES.version && [raw.UpdateReplacePolicy, raw.DeletionPolicy].some((policy) => asText(policy)?.startsWith('Retain')));
+  const retained = contributors.some(({ resource: { type, isRetained } }) => type === TYPES.version && isRetained);
   const reason = retained ? 'its versions are retained, and pile up' : `it has ${formatNumber(used)} of ${formatNumber(limit.low)} ${limit.quota.unit}`;
   return [{ ...retained || isLikely(count) ? { basis: 'likely', reason } : ASKED, kind, resource, limit: limit.low }];
 }

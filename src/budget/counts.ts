@@ -159,7 +159,6 @@ function gaugeOf(count: Count, holder: Holder, members: Resource[], existing: Ex
 /** Versions have no names. One that is deployed is published again if the definition has changed, which a snapshot does not tell. */
 function versionStanding(version: Resource, existing: Existing): Standing {
   const deployed = existing.deployedName(version);
-  const isRetained = [version.raw.UpdateReplacePolicy, version.raw.DeletionPolicy].some((policy) => asText(policy)?.startsWith('Retain'));
-  if (deployed === undefined || (deployed === null && isRetained)) return 'new';
+  if (deployed === undefined || (deployed === null && version.isRetained)) return 'new';
   return deployed === null || version.get('StateMachineRevisionId') !== undefined ? 'unknown' : 'deployed';
 }

@@ -1,12 +1,11 @@
+import { DAY, MINUTE } from '../quotas/define';
 import { Deployment } from '../template/deployment';
 import { Resource } from '../template/resource';
 import { machineBehind } from '../template/state-machine-arn';
 import { TYPES } from '../template/types';
 import { asList, asText, at, Json } from '../util/json';
 
-const MINUTE = 60;
-const HOUR = 3600;
-const DAY = 86_400;
+const HOUR = 60 * MINUTE;
 const WEEKDAYS = ['SUN', 'MON', 'TUE', 'WED', 'THU', 'FRI', 'SAT'];
 const SHORTEST_MONTH_DAYS = 28;
 

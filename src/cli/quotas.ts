@@ -3,7 +3,7 @@ import { Output } from './output';
 import { CATALOGUE } from '../quotas/catalogue';
 import { Limits } from '../quotas/limits';
 import { validateLocation } from '../quotas/overrides';
-import { formatNumber } from '../util/format';
+import { formatRange } from '../util/format';
 
 export function addQuotasCommand(program: Command, output: Output): void {
   program.command('quotas')
@@ -21,7 +21,7 @@ export function addQuotasCommand(program: Command, output: Output): void {
 function table(limits: Limits): string {
   const rows = [['ID', 'VALUE', 'UNIT', 'ADJUSTABLE', 'CODE'], ...CATALOGUE.map(({ id, unit, adjustable, code = '' }) => {
     const { low, high } = limits.get(id);
-    return [id, low === high ? formatNumber(low) : `${formatNumber(low)} to ${formatNumber(high)}`, unit, adjustable ? 'yes' : 'no', code];
+    return [id, formatRange(low, high), unit, adjustable ? 'yes' : 'no', code];
   })];
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   return rows.map((row) => `${row.map((cell, column) => (column === 1 ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))).join('  ').trimEnd()}\n`).join('');

@@ -1,6 +1,6 @@
 import { Rule } from './rule';
 import { Limits } from '../quotas/limits';
-import { formatNumber } from '../util/format';
+import { formatRange } from '../util/format';
 
 /** A longer list is left to the page of quotas. */
 const MOST_QUOTAS_LISTED = 10;
@@ -10,7 +10,7 @@ export function describeRule({ severity, summary, explanation, quotas, source }:
   const limits = new Limits({});
   const listed = quotas.length > MOST_QUOTAS_LISTED ? [] : quotas.map((id) => {
     const { low, high, quota } = limits.get(id);
-    return `- \`${id}\`: ${low === high ? formatNumber(low) : `${formatNumber(low)} to ${formatNumber(high)}`} ${quota.unit}`;
+    return `- \`${id}\`: ${formatRange(low, high)} ${quota.unit}`;
   });
   const paragraphs = [`${severity === 'error' ? 'Error' : 'Warning'}. ${summary}.`, explanation, listed.join('\n'), `Source: <${source}>`];
   return `${paragraphs.filter((paragraph) => paragraph !== '').join('\n\n')}\n`;

@@ -45,6 +45,11 @@ export class Resource {
     return path && asText(this.read(path));
   }
 
+  /** Whether it stays in the account when it is replaced or leaves its stack. */
+  public get isRetained(): boolean {
+    return [this.raw.UpdateReplacePolicy, this.raw.DeletionPolicy].some((policy) => asText(policy)?.startsWith('Retain'));
+  }
+
   /** Its logical id, after those of the nested stacks around it. */
   public get logicalPath(): string {
     return this.stack.owner ? `${this.stack.owner.logicalPath}/${this.logicalId}` : this.logicalId;

@@ -8,6 +8,11 @@ export function formatNumber(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** "20 to 200", or the one figure where both are the same. */
+export function formatRange(low: number, high: number): string {
+  return low === high ? formatNumber(low) : `${formatNumber(low)} to ${formatNumber(high)}`;
+}
+
 export function formatSeconds(seconds: number): string {
   if (!Number.isFinite(seconds)) return 'an unbounded time';
   if (seconds >= 2 * 86400) return `${formatNumber(seconds / 86400)} days`;

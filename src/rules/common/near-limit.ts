@@ -2,6 +2,7 @@ import { tagCount } from './tag-count';
 import { Gauge, isOver } from '../../budget/gauge';
 import { formatNumber } from '../../util/format';
 import { mostUsers } from '../demand';
+import { countCause } from '../limit-rule';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { amountOf, limitClause, violationOf } from '../wording';
@@ -27,7 +28,7 @@ export const nearLimit: Rule = {
       const room = used < limit.low ? `There is room for ${amountOf(limit.low - used, limit.quota)} more` : 'There is no room left';
       yield {
         ...violationOf(gauge, used, message, `${room}: use less before it grows, or acknowledge this if it will not.`),
-        cause: gauge.contributors && !demand ? `${gauge.resource.stack.id}:${gauge.resource.logicalId}` : undefined,
+        cause: demand ? undefined : countCause(gauge),
       };
     }
   },
