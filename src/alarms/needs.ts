@@ -150,7 +150,7 @@ function timeCalls({ workflows, limit: limitOf }: Analysis): Call[] {
     const { resource } = workflow.machine;
     const quota = limitOf(resource, execution.express ? 'sfn.express-execution-time' : 'sfn.execution-time').low;
     const limit = Math.min(quota, (execution.parent ? undefined : workflow.likelyTimeout) ?? Infinity);
-    const seconds = execution.express && endlessPolls(workflow, execution).length > 0 ? Infinity : workflow.seconds.of(execution).worst;
+    const seconds = execution.express && endlessPolls(workflow, execution).length > 0 ? Infinity : workflow.seconds.of(execution, 'worst');
     // A Standard run of unknown length is ordinary, and meets the history limit long before a year.
     const near = seconds >= quota * LIKELY_SHARE && (execution.express || seconds < Infinity);
     if (!near && !execution.express) return [];

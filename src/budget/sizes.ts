@@ -12,6 +12,7 @@ import { asText } from '../util/json';
 import { Graph } from '../workflow/graph';
 import { EXECUTION_EVENTS } from '../workflow/history';
 import { Machine } from '../workflow/machine';
+import { Measure } from '../workflow/measure';
 import { Workflow } from '../workflow/workflow';
 import { DeclaredWorkload } from '../workflow/workload';
 
@@ -76,22 +77,23 @@ export function executionName({ parent }: Graph): string {
   return parent ? `A child execution of ${quote(parent.name)}` : 'An execution';
 }
 
-/** The history and the time of each kind of execution that a workflow runs. */
-export function executionGauges(workflow: Workflow, limitsIn: LimitsIn): ExecutionGauge[] {
-  return workflow.executions.flatMap((execution) => {
-    if (execution.express === undefined) return [];
+/** The history and the time of each kind of execution that the workflows run. */
+export function executionGauges(workflows: readonly Workflow[], limitsIn: LimitsIn): ExecutionGauge[] {
+  const gauges: ExecutionGauge[] = [];
+  const add = (workflow: Workflow, execution: Graph, quota: string, verb: string, measure: Measure, overhead = 0) => {
     const { resource } = workflow.machine;
-    const gauge = (quota: string, min: number, used: number, verb: string): ExecutionGauge => Object.assign(ownGauge(resource, limitsIn, quota, {
-      state: execution.parent?.name,
-      // Where some state always fails, there is no run to be certain about.
-      certain: min < Infinity ? min : 0,
-      used,
-      describe: (amount) => `${executionName(execution)} ${verb} ${amount}`,
-    }), { workflow, execution });
-    const seconds = workflow.seconds.of(execution);
-    const time = gauge(execution.express ? 'sfn.express-execution-time' : 'sfn.execution-time', seconds.min, seconds.worst, 'takes');
-    if (execution.express) return [time];
-    const events = workflow.events.of(execution);
-    return [time, gauge('sfn.history-events', events.min + EXECUTION_EVENTS, events.worst + EXECUTION_EVENTS, 'records')];
-  });
+    const { environment } = resource;
+    const limit = limitsIn(environment).get(quota);
+    const used = measure.of(execution, 'worst') + overhead;
+    // The shortest run matters only if the longest is too long. Where some state always fails, there is none.
+    const least = used > limit.high ? measure.of(execution, 'min') + overhead : 0;
+    const describe = (amount: string) => `${executionName(execution)} ${verb} ${amount}`;
+    gauges.push({ resource, environment, limit, certain: least < Infinity ? least : 0, used, state: execution.parent?.name, describe, workflow, execution });
+  };
+  workflows.forEach((workflow) => workflow.executions.forEach((execution) => {
+    if (execution.express === undefined) return;
+    add(workflow, execution, execution.express ? 'sfn.express-execution-time' : 'sfn.execution-time', 'takes', workflow.seconds);
+    if (!execution.express) add(workflow, execution, 'sfn.history-events', 'records', workflow.events, EXECUTION_EVENTS);
+  }));
+  return gauges;
 }

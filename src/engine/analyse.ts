@@ -53,7 +53,7 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
     ...deployment.ofType(TYPES.activity).map((resource) => [resource, new DeclaredWorkload(resource)] as const),
   ]);
   const counts = countGauges(deployment, limitsIn, options.snapshot);
-  const executions = workflows.flatMap((workflow) => executionGauges(workflow, limitsIn));
+  const executions = executionGauges(workflows, limitsIn);
   const demands = demandsOf(callersOf(deployment, machines), limitsIn);
 
   // Placing alarms needs none of these.

@@ -1,11 +1,12 @@
 import { bounded, placeOf } from './findings';
 import { apiOf, quotaById } from '../quotas/catalogue';
 import { Bounds, Ceiling, WorkflowSummary } from '../report/report';
+import { Range } from '../template/conditions';
 import { formatNumber, formatSeconds, plural } from '../util/format';
 import { bytesPerItem, historyCeilings } from '../workflow/ceilings';
 import { Graph } from '../workflow/graph';
 import { EXECUTION_EVENTS, fewestEventsOfAnyRun } from '../workflow/history';
-import { Amount } from '../workflow/measure';
+import { Measure } from '../workflow/measure';
 import { peakOf } from '../workflow/occupancy';
 import { TRANSITION_RATE } from '../workflow/traffic';
 import { Workflow } from '../workflow/workflow';
@@ -13,8 +14,8 @@ import { Workflow } from '../workflow/workflow';
 /** What one execution uses, for the report. */
 export function summaryOf(workflow: Workflow): WorkflowSummary {
   const { root, machine, timeout = Infinity } = workflow;
-  const events = workflow.events.of(root);
-  const seconds = workflow.seconds.of(root);
+  const events = rangeOf(workflow.events, root);
+  const seconds = rangeOf(workflow.seconds, root);
   const fewestEvents = events.min < Infinity ? events.min : fewestEventsOfAnyRun(workflow, root);
   const { stack, logicalId, constructPath } = placeOf(machine.resource);
   return {
@@ -23,8 +24,8 @@ export function summaryOf(workflow: Workflow): WorkflowSummary {
     constructPath,
     type: machine.express ? 'EXPRESS' : 'STANDARD',
     historyEvents: { min: fewestEvents + EXECUTION_EVENTS, max: bounded(events.max + EXECUTION_EVENTS) },
-    transitions: boundsOf(workflow.transitions.of(root), 1),
-    seconds: boundsOf({ ...seconds, max: Math.min(seconds.max, seconds.min < Infinity ? Math.max(timeout, seconds.min) : timeout) }, 0),
+    transitions: boundsOf(rangeOf(workflow.transitions, root), 1),
+    seconds: boundsOf({ min: seconds.min, max: Math.min(seconds.max, seconds.min < Infinity ? Math.max(timeout, seconds.min) : timeout) }, 0),
     peakAthenaQueries: bounded(peakOf(workflow.occupancy('queries'))),
     peakDmlQueries: bounded(peakOf(workflow.occupancy('dml'))),
     peakDdlQueries: bounded(peakOf(workflow.occupancy('ddl'))),
@@ -35,7 +36,11 @@ export function summaryOf(workflow: Workflow): WorkflowSummary {
   };
 }
 
-function boundsOf({ min, max }: Amount, whereAllRunsFail: number): Bounds {
+function rangeOf(measure: Measure, graph: Graph): Range {
+  return { min: measure.of(graph, 'min'), max: measure.of(graph, 'max') };
+}
+
+function boundsOf({ min, max }: Range, whereAllRunsFail: number): Bounds {
   return { min: min < Infinity ? min : whereAllRunsFail, max: bounded(max) };
 }
 

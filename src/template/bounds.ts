@@ -34,11 +34,12 @@ export class Bounds {
   public readonly resources = new Allowance(MAX_RESOURCES, 'resources');
   private depth = 0;
 
-  /** Runs `step` one level further down. */
-  public descend<T>(file: string, step: () => T): T {
+  /** Goes one level further down, until `ascend`. */
+  public descend(file: string): void {
     if (++this.depth > MAX_NESTING) throw tooDeep(file);
-    const result = step();
+  }
+
+  public ascend(): void {
     this.depth--;
-    return result;
   }
 }

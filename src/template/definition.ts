@@ -3,7 +3,7 @@ import { JSON_STRING_PATTERN, yamlDocument } from './document';
 import { isKnown, isReference, knownBytes } from './references';
 import { Resource } from './resource';
 import { InvalidSyntax, jsonFault, readText } from '../util/files';
-import { asText, at, isObject, Json, stringsIn } from '../util/json';
+import { asText, at, isObject, Json, JsonObject, stringsIn } from '../util/json';
 
 /** A state machine's definition, as far as the template gives it. */
 export interface DefinitionSource {
@@ -79,7 +79,7 @@ function parse(text: string, machine: Resource, sized = (all: string) => all): D
   const bytes = knownBytes(sized(text));
   const json = tryJson(text) ?? tryJson(quoteReferences(text));
   if (json !== undefined) {
-    machine.stack.countValues(valuesBelow(json, machine, 1));
+    if (typeof json === 'object' && json !== null) machine.stack.countValues(valuesBelow(json, machine, 1));
     return { json, bytes };
   }
   // A reference inside a string does not mend the syntax around it, but the branch of an `Fn::If` may.
@@ -102,12 +102,20 @@ function quoteReferences(text: string): string {
   return isKnown(text) ? text : text.replace(STRING_OR_BARE_VALUE, (match) => (match[0] === '"' || isKnown(match) ? match : `"${match}"`));
 }
 
-function valuesBelow(value: Json | undefined, machine: Resource, depth: number): number {
-  if (typeof value !== 'object' || value === null) return 0;
-  if (depth > MAX_NESTING) throw tooDeep(`${machine.stack.source.file}: the definition of ${machine.logicalId}`);
-  const values = Array.isArray(value) ? value : Object.values(value);
-  let count = values.length;
-  for (let i = 0; i < values.length; i++) if (typeof values[i] === 'object') count += valuesBelow(values[i], machine, depth + 1);
+function valuesBelow(value: Json[] | JsonObject, machine: Resource, depth: number): number {
+  if (depth > MAX_NESTING) throw tooDeep(`${machine.stack.file}: the definition of ${machine.logicalId}`);
+  let count = 0;
+  if (Array.isArray(value)) {
+    for (let i = value.length - 1; i >= 0; i--) {
+      const item = value[i];
+      count += typeof item === 'object' && item !== null ? 1 + valuesBelow(item, machine, depth + 1) : 1;
+    }
+  } else {
+    for (const key in value) {
+      const item = value[key];
+      count += typeof item === 'object' && item !== null ? 1 + valuesBelow(item, machine, depth + 1) : 1;
+    }
+  }
   return count;
 }
 

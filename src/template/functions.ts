@@ -2,6 +2,7 @@ import { MAX_VALUES } from './bounds';
 import { expandLoop, FOR_EACH } from './for-each';
 import { isKnown, isReference, knownPrefix, Reference } from './references';
 import type { Stack } from './stack';
+import { mapDefined } from '../util/collections';
 import { asList, asNumber, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
 
 type Resolved = Json | undefined;
@@ -14,36 +15,58 @@ const S3_BUCKET = /^s3:\/\/[^/]+\//;
 
 /** A template's value with its functions applied. `undefined` is `AWS::NoValue`. */
 export function resolveValue(raw: Resolved, stack: Stack): Resolved {
-  stack.countValues(1);
-  if (typeof raw === 'string') return withDynamicReferences(stack.counted(raw), stack);
+  const { bounds, file } = stack;
+  bounds.values.spend(1, file);
+  if (typeof raw === 'string') {
+    bounds.characters.spend(raw.length, file);
+    return withDynamicReferences(raw, stack);
+  }
   if (typeof raw !== 'object' || raw === null) return raw;
-  return stack.descend(() => (Array.isArray(raw) ? resolveList(raw, stack) : resolveObject(raw, stack)));
+  bounds.descend(file);
+  const value = Array.isArray(raw) ? mapDefined(raw, (item) => resolveValue(item, stack)) : resolveObject(raw, stack);
+  bounds.ascend();
+  return value;
 }
 
 /** Whether an object is a function, or has a loop or a macro among its keys. */
 export function holdsFunction(raw: Resolved): boolean {
-  return isObject(raw) && Object.keys(raw).some((key) => key.startsWith('Fn::'));
+  return isObject(raw) && Object.keys(raw).some(isFunctionKey);
 }
 
-function resolveList(raw: Json[], stack: Stack): Json[] {
-  return raw.map((item) => resolveValue(item, stack)).filter((value) => value !== undefined);
+function isFunctionKey(key: string): boolean {
+  return key[0] === 'F' && key.startsWith('Fn::');
 }
 
+/** An object in which nothing changes is not copied. */
 function resolveObject(raw: JsonObject, stack: Stack): Resolved {
   const keys = Object.keys(raw);
   const apply = keys.length === 1 ? FUNCTIONS.get(keys[0]) : undefined;
   if (apply) return apply(raw[keys[0]], stack);
+  if (keys.some(isFunctionKey)) return resolveLoops(raw, stack);
 
+  let resolved = raw;
+  for (let i = 0; i < keys.length; i++) {
+    const key = stack.counted(keys[i]);
+    const written = raw[key];
+    const value = resolveValue(written, stack);
+    if (value === written && value !== undefined) continue;
+    if (resolved === raw) resolved = { ...raw };
+    if (value === undefined) delete resolved[key];
+    else resolved[key] = value;
+  }
+  return resolved;
+}
+
+/** An object with loops among its keys. One with a macro, or with a loop whose list is unknown, is unknown as a whole. */
+function resolveLoops(raw: JsonObject, stack: Stack): Resolved {
   const entries: [string, Resolved][] = [];
-  const add = (name: string, item: Resolved) => {
-    const value = resolveValue(item, stack);
-    if (value !== undefined) entries.push([stack.counted(name), value]);
-  };
-  for (const key of keys) {
-    const made = key.startsWith(FOR_EACH) ? expandLoop(raw[key], stack) : undefined;
-    if (made) made.forEach(([name, item]) => add(name, item));
-    else if (!key.startsWith('Fn::')) add(key, raw[key]);
-    else return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
+  for (const [key, written] of Object.entries(raw)) {
+    const made = !isFunctionKey(key) ? [[key, written] as const] : key.startsWith(FOR_EACH) && expandLoop(written, stack);
+    if (!made) return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
+    for (const [name, item] of made) {
+      const value = resolveValue(item, stack);
+      if (value !== undefined) entries.push([stack.counted(name), value]);
+    }
   }
   return Object.fromEntries(entries);
 }
@@ -64,7 +87,7 @@ function unknown(name: string, argument: Resolved, stack: Stack, details?: Parti
 }
 
 function textOf(value: Resolved, stack: Stack): string {
-  return asText(value) ?? stack.references.fresh({ label: '?' });
+  return typeof value === 'string' ? value : asText(value) ?? stack.references.fresh({ label: '?' });
 }
 
 /** Arguments keep their places, even those that are `AWS::NoValue`. */
@@ -74,6 +97,7 @@ function argumentsOf(raw: Resolved, stack: Stack): Resolved[] {
 
 function getAtt(raw: Resolved, stack: Stack): Resolved {
   const argument = resolveValue(raw, stack);
+  if (Array.isArray(argument) && argument.length === 2) return stack.counted(stack.attribute(asText(argument[0]) ?? '', asText(argument[1]) ?? ''));
   const path = typeof argument === 'string' ? argument : asList(argument).map(asText).join('.');
   const dot = `${path}.`.indexOf('.');
   return stack.counted(stack.attribute(path.slice(0, dot), path.slice(dot + 1)));
@@ -98,16 +122,21 @@ function join(raw: Resolved, stack: Stack): string {
   const [delimiter, list] = argumentsOf(raw, stack);
   if (!Array.isArray(list)) return unknown('Fn::Join', [delimiter ?? null, list ?? null], stack);
   const separator = textOf(delimiter, stack);
+  const parts = separator === '' ? list.map((item) => textOf(item, stack)) : separated(list, separator, stack);
+  return withDynamicReferences(stack.join(parts, ''), stack);
+}
+
+function separated(list: readonly Json[], separator: string, stack: Stack): string[] {
   const parts: string[] = [];
   let sawCertainItem = false;
   list.forEach((item) => {
     // An item that may be absent takes its delimiter with it.
-    const optional = separator !== '' && stack.references.mayBeAbsent(item);
+    const optional = stack.references.mayBeAbsent(item);
     if (!optional && sawCertainItem) parts.push(separator);
     parts.push(optional ? unknown('Fn::If', [separator, item], stack) : textOf(item, stack));
     sawCertainItem ||= !optional;
   });
-  return withDynamicReferences(stack.join(parts, ''), stack);
+  return parts;
 }
 
 function split(raw: Resolved, stack: Stack): Resolved {

@@ -12,7 +12,7 @@ import { StackConditions } from './stack-conditions';
 import { tagsOf } from './tags';
 import { TYPES } from './types';
 import { partitionOf } from '../quotas/partitions';
-import { getOrCreate, lazy, sumOf } from '../util/collections';
+import { getOrCreate, lazy } from '../util/collections';
 import { asBoolean, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
 
 /** The types whose `Ref` is their name, so that a reference to one equals its name written out. */
@@ -28,6 +28,7 @@ export class Stack {
   public readonly outputs = lazy(() => this.section('Outputs'));
   public readonly references: References;
   public readonly bounds: Bounds;
+  public readonly file: string;
   private readonly allTagKeys = lazy(() =>
     (this.owner ? [...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)] : [...this.root.tagKeys ?? []]));
   private readonly refs = new Map<string, Json | undefined>();
@@ -46,6 +47,7 @@ export class Stack {
   ) {
     this.references = deployment.references;
     this.bounds = deployment.bounds;
+    this.file = source.file;
   }
 
   public loadResources(): void {
@@ -67,22 +69,28 @@ export class Stack {
   }
 
   public descend<T>(step: () => T): T {
-    return this.bounds.descend(this.source.file, step);
+    this.bounds.descend(this.file);
+    const result = step();
+    this.bounds.ascend();
+    return result;
   }
 
   public join(parts: string[], separator: string): string {
-    this.bounds.characters.spend(sumOf(parts, (part) => part.length + separator.length), this.source.file);
+    let length = parts.length * separator.length;
+    for (let i = parts.length - 1; i >= 0; i--) length += parts[i].length;
+    this.bounds.characters.spend(length, this.file);
     return parts.join(separator);
   }
 
   public countValues(count: number): void {
-    this.bounds.values.spend(count, this.source.file);
+    this.bounds.values.spend(count, this.file);
   }
 
   /** Counts one more use of a text, or of a list of texts, toward the limits of the run. */
   public counted<T extends Json | undefined>(value: T): T {
-    if (typeof value === 'string') this.bounds.characters.spend(value.length, this.source.file);
-    if (Array.isArray(value)) {
+    if (typeof value === 'string') {
+      this.bounds.characters.spend(value.length, this.file);
+    } else if (Array.isArray(value)) {
       this.countValues(value.length);
       value.forEach((item) => this.counted(item));
     }
@@ -104,7 +112,7 @@ export class Stack {
   public ref(name: string): Json | undefined {
     const resource = this.resources.get(name);
     if (resource) return (NAMED_BY_REF.has(resource.type) ? this.certainNameOf(resource) : undefined) ?? this.identityOf(resource);
-    return getOrCreate(this.refs, name, () => (name.startsWith('AWS::') ? this.pseudoParameter(name) : this.parameter(name)));
+    return this.refs.get(name) ?? getOrCreate(this.refs, name, () => (name.startsWith('AWS::') ? this.pseudoParameter(name) : this.parameter(name)));
   }
 
   public attribute(logicalId: string, attribute: string): Json {
@@ -132,7 +140,7 @@ export class Stack {
   }
 
   private loadResource(logicalId: string, raw: JsonObject, writtenAs: string): void {
-    this.bounds.resources.spend(1, this.source.file);
+    this.bounds.resources.spend(1, this.file);
     if (typeof raw.Type !== 'string') {
       const what = logicalId === 'Fn::Transform' ? 'the resources that a macro adds' : 'the resource, which has no Type';
       return this.deployment.leaveUnchecked(this, what, logicalId);

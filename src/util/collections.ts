@@ -9,6 +9,29 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
 
 // A check ends before most of its code is optimized, and until then an iterator costs more than these loops' bodies.
 
+/** Shared by all who have nothing to list. */
+export const NONE: readonly never[] = [];
+
+/** The built-in one is several times slower. */
+export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (let i = 0; i < items.length; i++) {
+    const some = expand(items[i]);
+    for (let j = 0; j < some.length; j++) all.push(some[j]);
+  }
+  return all;
+}
+
+/** Maps, and leaves out `undefined`. */
+export function mapDefined<T, U>(items: readonly T[], transform: (item: T) => U | undefined): U[] {
+  const all: U[] = [];
+  for (let i = 0, count = items.length; i < count; i++) {
+    const one = transform(items[i]);
+    if (one !== undefined) all.push(one);
+  }
+  return all;
+}
+
 /** Groups in order of first appearance, leaving out the items that have no key. */
 export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K | undefined): Map<K, T[]> {
   const groups = new Map<K, T[]>();

@@ -3,7 +3,7 @@ import { Graph, State } from './graph';
 import { EXECUTION_EVENTS, ITERATION_EVENTS } from './history';
 import { Loop } from './loops';
 import { knownCount } from './measure';
-import { longestThrough } from './paths';
+import { longestThrough, sumAt } from './paths';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
 import { maxBy, sumOf } from '../util/collections';
@@ -55,27 +55,24 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
 
 function computeCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst'): HistoryCeilings {
   const { events, sizes } = workflow;
-  const plain = (state: State) => events.ofState(state).plain;
   const maps: MapCeiling[] = [];
   const loops: LoopCeiling[] = [];
   const lastsFor = ({ room, eventsPerSecond }: Poll) => atLeastZero(room / eventsPerSecond);
 
   /** `outside` events come from the rest of the run, which passes `copies` times through `graph`. Returns its soonest poll. */
   const visit = (graph: Graph, outside: number, copies: number): Poll | undefined => {
-    const cycles = graph.components.filter(({ cyclic }) => cyclic);
     const nested = graph.states.filter((state) => state.bodies.length > 0 && !state.distributed);
-    if (copies === 0 || cycles.length + nested.length === 0) return undefined;
-    const through = longestThrough(graph, {
-      state: (state) => events.ofState(state)[run], loop: workflow.withLaps(plain), withoutCatchers: run === 'plain',
-    });
+    if (copies === 0 || graph.loops.length + nested.length === 0) return undefined;
+    const plain = events.ofStates(graph, 'plain');
+    const through = longestThrough(graph, { states: events.ofStates(graph, run), loop: workflow.withLaps(() => plain), withoutCatchers: run === 'plain' });
     const spare = (state: State) => limit - outside - copies * through[state.index];
 
     const laps = new Map<State, number>();
-    const polls = cycles.flatMap((component): Poll[] => {
+    const polls = graph.loops.flatMap((component): Poll[] => {
       const loop = workflow.loop(component);
       const counted = loop.counter?.laps ?? 1;
       for (const state of loop.lap) laps.set(state, counted);
-      const eventsPerLap = sumOf(loop.lap, plain);
+      const eventsPerLap = sumAt(loop.lap, plain);
       const room = spare(loop.lap[0]);
       loops.push({ loop, laps: atLeastZero(counted + Math.floor(room / (copies * eventsPerLap))) });
       return loop.wait && !loop.counter ? [{ loop, room, eventsPerLap, eventsPerSecond: eventsPerLap / loop.seconds, several: false }] : [];
@@ -85,11 +82,11 @@ function computeCeilings(workflow: Workflow, execution: Graph, limit: number, ru
       const passes = copies * ((laps.get(state) ?? 1) + (run === 'worst' ? state.retries.likely : 0));
       const inner = passes * (fanOut ? knownCount(fanOut.iterations) : 1);
       if (fanOut) {
-        const perItem = events.of(state.bodies[0])[run] + ITERATION_EVENTS;
+        const perItem = events.of(state.bodies[0], run) + ITERATION_EVENTS;
         const items = atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (passes * perItem)));
         maps.push({ state, items, events: inner * perItem });
       }
-      const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body)[run], inner) ?? []);
+      const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body, run), inner) ?? []);
       const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);
       if (!fastest) continue;
       const together = (part: 'eventsPerSecond' | 'eventsPerLap') => sumOf(inside, (poll) => poll[part]) * Math.max(fanOut?.width.min ?? 1, 1);
@@ -106,8 +103,8 @@ function computeCeilings(workflow: Workflow, execution: Graph, limit: number, ru
 
 /** A branch that always fails ends its Parallel, which is how authors give the other branches a timeout. */
 function deadlineOf({ type, bodies }: State, { seconds }: Workflow): number {
-  const failing = type === 'Parallel' ? bodies.map((body) => seconds.of(body)).filter(({ min }) => min === Infinity) : [];
-  return failing.reduce((soonest, { max }) => Math.min(soonest, max), Infinity);
+  const failing = type === 'Parallel' ? bodies.filter((body) => seconds.of(body, 'min') === Infinity) : [];
+  return failing.reduce((soonest, body) => Math.min(soonest, seconds.of(body, 'max')), Infinity);
 }
 
 /** Also turns the NaN of an overflowed count into 0. */
@@ -139,7 +136,7 @@ export function resultCount({ sizes }: Workflow, map: State): number {
 
 /** The polling loops that no counter ends, in the execution that `graph` starts. */
 export function endlessPolls(workflow: Workflow, graph: Graph): Loop[] {
-  const own = graph.components.filter(({ cyclic }) => cyclic).map((component) => workflow.loop(component));
+  const own = graph.loops.map((component) => workflow.loop(component));
   const inner = graph.states.filter((state) => !state.distributed && deadlineOf(state, workflow) === Infinity)
     .flatMap(({ bodies }) => bodies).flatMap((body) => endlessPolls(workflow, body));
   return [...own.filter((loop) => loop.wait && !loop.counter), ...inner];

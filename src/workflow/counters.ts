@@ -2,22 +2,23 @@
 import { Component, State } from './graph';
 import { Sizes } from './sizes';
 import { jsonataOf } from './task';
-import { asList, asNumber, asObject, asText, Json, stringsIn } from '../util/json';
+import { flatMap, NONE } from '../util/collections';
+import { asList, asNumber, asObject, asText, stringsIn } from '../util/json';
 
 const COUNTS_ATTEMPTS = /attempt|retr[yi]|tries|iter|index|loop/i;
 const COUNTS_SOMETHING = /(?<!ac)count/i;
 const JSONATA_COMPARISON = /(\$[\w.]{1,200})\)?\s{0,20}[<>]=?\s{0,20}(\d+|\$[\w.]{1,200})?/g;
 const INCREMENT = /States\.MathAdd\(\s{0,20}(\$[\w.]{1,200})(?:\s{0,20},\s{0,20}(-?\d+))?|(\$[\w.]{1,200})\s{0,20}([+-]\s{0,20}\d+)/g;
 
+interface Comparison {
+  readonly state: State;
+  readonly variable: string;
+  readonly bound: number | undefined;
+}
+
 /** A Choice in the lap compares a number that the lap adds to, or whose name says that something else does. */
 export function counterOf(component: Component, lap: readonly State[], sizes: Sizes): { laps?: number } | undefined {
-  const comparisons = lap.filter(({ type }) => type === 'Choice').flatMap((state) => conditionsIn(state.raw.Choices).flatMap((rule) => {
-    const operator = Object.keys(rule).find((key) => key.startsWith('Numeric'));
-    if (operator) return { state, variable: asText(rule.Variable) ?? '', bound: sizes.number(state, operator.replace(/Path$/, ''), rule) };
-    const condition = jsonataOf(rule.Condition);
-    return condition === undefined ? [] : [...condition.matchAll(JSONATA_COMPARISON)]
-      .map(([, variable, bound = '']) => ({ state, variable, bound: asNumber(bound) ?? sizes.number(state, 'bound', { bound: `{% ${bound} %}` }) }));
-  }));
+  const comparisons = flatMap(lap, (state) => (state.type === 'Choice' ? comparisonsIn(state, sizes) : NONE));
   if (comparisons.length === 0) return undefined;
 
   const updates = lap.flatMap(({ raw }) => [raw.Parameters, raw.ResultSelector, raw.Assign, raw.Output, raw.Choices]).flatMap(stringsIn);
@@ -38,11 +39,22 @@ function lastName(path: string): string {
   return path.replace(/^[^]*[.$]/, '');
 }
 
-function conditionsIn(choices: Json | undefined) {
-  const rules = asList(choices).map(asObject);
+function comparisonsIn(state: State, sizes: Sizes): Comparison[] {
+  const comparisons: Comparison[] = [];
   // The list grows as nested rules are found.
-  for (const rule of rules) {
-    asList(rule.And ?? rule.Or ?? (rule.Not && [rule.Not])).forEach((inner) => rules.push(asObject(inner)));
+  const rules = asList(state.raw.Choices).slice();
+  for (let i = 0; i < rules.length; i++) {
+    const rule = asObject(rules[i]);
+    const nested = rule.And ?? rule.Or ?? (rule.Not && [rule.Not]);
+    if (nested) asList(nested).forEach((inner) => rules.push(inner));
+
+    const operator = Object.keys(rule).find((key) => key.startsWith('Numeric'));
+    const condition = operator ? undefined : jsonataOf(rule.Condition);
+    if (operator) comparisons.push({ state, variable: asText(rule.Variable) ?? '', bound: sizes.number(state, operator.replace(/Path$/, ''), rule) });
+    if (condition === undefined) continue;
+    for (const [, variable, bound = ''] of condition.matchAll(JSONATA_COMPARISON)) {
+      comparisons.push({ state, variable, bound: asNumber(bound) ?? sizes.number(state, 'bound', { bound: `{% ${bound} %}` }) });
+    }
   }
-  return rules;
+  return comparisons;
 }

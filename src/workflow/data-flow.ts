@@ -49,13 +49,17 @@ export class DataFlow {
 
   /** Bodies are followed once, after the data around them has settled, so that nested loops do not multiply the work. */
   private follow(graph: Graph, data: Data): void {
-    this.entering.set(startOf(graph), data);
-    for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
-    for (const state of graph.states.filter(({ bodies }) => bodies.length > 0)) {
+    // Data that starts unknown stays so in most graphs.
+    if (isAnyKnown(data) || graph.states.some(passesLiteralsOn)) {
+      this.entering.set(startOf(graph), data);
+      for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
+    }
+    graph.states.forEach((state) => {
+      if (state.bodies.length === 0) return;
       const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
       const input = state.type === 'Map' ? this.bodyInput(state, scope) : this.parameters(state, scope);
-      for (const body of state.bodies) this.follow(body, { input, variables: scope.variables });
-    }
+      state.bodies.forEach((body) => this.follow(body, { input, variables: scope.variables }));
+    });
   }
 
   private settle(component: Component): void {
@@ -91,9 +95,9 @@ export class DataFlow {
     return jsonata || raw.InputPath === undefined ? scope : { ...scope, input: filtered(raw.InputPath, scope) };
   }
 
-  private leave(state: State, data: Data, { clause, caught: failed }: Transition): Data {
-    const addsLiterals = state.type === 'Pass' || state.type === 'Map' || (clause.Assign ?? clause.Output ?? clause.ResultSelector) !== undefined;
-    if (!addsLiterals && data.input === undefined && data.variables === undefined) return NOTHING_KNOWN;
+  private leave(state: State, data: Data, transition: Transition): Data {
+    if (!isAnyKnown(data) && !addsLiterals(transition)) return NOTHING_KNOWN;
+    const { clause, caught: failed } = transition;
     const scope = this.scopeOf(state, data);
     const result = failed ? undefined : this.resultOf(state, scope);
     const variables = assigned(clause.Assign, state.jsonata ? { ...scope, result } : { ...scope, input: result });
@@ -149,6 +153,20 @@ export class DataFlow {
     const selected = selector === undefined ? item : evaluateTemplate(selector, { ...scope, item });
     return batch ? { Items: new SizedList(batch, selected), BatchInput: evaluateTemplate(at(state.raw, 'ItemBatcher', 'BatchInput'), scope) } : selected;
   }
+}
+
+function isAnyKnown({ input, variables }: Data): boolean {
+  return input !== undefined || variables !== undefined;
+}
+
+function passesLiteralsOn({ transitions }: State): boolean {
+  return transitions.some(addsLiterals);
+}
+
+/** A Map adds the length of the list of its results. */
+function addsLiterals({ from: { type, jsonata }, clause, caught }: Transition): boolean {
+  return type === 'Pass' || (type === 'Map' && !caught && (jsonata || clause.ResultPath !== null))
+    || (clause.Assign ?? clause.Output ?? clause.ResultSelector) !== undefined;
 }
 
 /** `InputPath`, `OutputPath` or `ItemsPath`. */

@@ -47,6 +47,7 @@ function mayBeAbsent(item: Json, references: References): boolean {
 export function evaluate(source: string, scope: Scope, depth = 0): Shape {
   const expression = source.trim();
   if (depth > MAX_DEPTH || expression.length > MAX_EXPRESSION_LENGTH) return undefined;
+  if (expression[0] === '$' && !expression.endsWith(')')) return atPath(expression, scope);
   if (/^-?\d+(\.\d+)?$/.test(expression)) return asNumber(expression);
   if (/^('[^']*'|"[^"]*")$/.test(expression)) return isKnown(expression) ? expression.slice(1, -1) : undefined;
   if (scope.jsonata && /^\{[^]*\}$/.test(expression)) return splitArguments(expression.slice(1, -1)) && {};
@@ -111,7 +112,8 @@ function atPath(expression: string, { jsonata, input, variables, result, item }:
   const path = parsePath(expression);
   // In JSONata a hyphen subtracts, and an index applies after the path has been mapped over lists.
   if (!path || (jsonata && /[-[]/.test(expression))) return undefined;
+  if (path.root === '$') return jsonata ? undefined : select(input, path.steps);
   const context = { Map: { Item: { Value: item } } };
-  if (path.root === '$' || path.root === '$$') return jsonata ? undefined : select(path.root === '$' ? input : context, path.steps);
+  if (path.root === '$$') return jsonata ? undefined : select(context, path.steps);
   return path.root === '$states' ? select({ input, result, context }, path.steps) : select(variables, [path.root.slice(1), ...path.steps]);
 }

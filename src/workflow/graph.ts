@@ -10,16 +10,16 @@ export interface State {
   readonly graph: Graph;
   /** Its place in `graph.states`. */
   readonly index: number;
-  /** Where it may go on success. */
-  readonly next: Transition[];
-  readonly catchers: Transition[];
-  /** Both of the above. */
-  readonly transitions: Transition[];
+  /** Where it may go: on success, and then by its catchers. */
+  transitions: readonly Transition[];
+  catchers: readonly Transition[];
+  /** Absent if the graph is broken. */
+  component?: Component;
   /** Whether the graph can succeed here. */
   readonly ends: boolean;
   readonly retries: Retries;
   /** The branches of a Parallel, or the one body of a Map. */
-  readonly bodies: Graph[];
+  bodies: readonly Graph[];
   readonly task?: Task;
   readonly distributed: boolean;
 }
@@ -37,10 +37,10 @@ export interface Transition {
 export interface Component {
   /** The first is where it is entered. */
   readonly states: readonly State[];
-  cyclic: boolean;
+  readonly cyclic: boolean;
   /** The transitions to other components, and those among its own states. */
-  readonly exits: Transition[];
-  readonly inner: Transition[];
+  readonly exits: readonly Transition[];
+  readonly inner: readonly Transition[];
 }
 
 /** A definition, a Parallel's branch or a Map's body. */
@@ -48,13 +48,13 @@ export interface Graph {
   readonly parent?: State;
   /** Whether its states run in an Express execution; `undefined` where only deployment decides. */
   readonly express: boolean | undefined;
-  readonly states: State[];
+  states: readonly State[];
   /** Each after all those that it leads to, so the last holds the start. Empty if the graph is broken. */
-  components: Component[];
+  components: readonly Component[];
+  /** The cyclic ones. */
+  loops: readonly Component[];
   /** Whether it is one row of states that can succeed, with no Choice, catcher or loop. Most are, and need no search. */
   straight: boolean;
-  /** By `State.index`. */
-  readonly componentOf: Component[];
 }
 
 export function startOf(graph: Graph): State {
@@ -62,7 +62,7 @@ export function startOf(graph: Graph): State {
 }
 
 export function inSameLoop(a: State, b: State): boolean {
-  return a.graph.componentOf[a.index] === b.graph.componentOf[b.index];
+  return a.component === b.component;
 }
 
 /** The graph at the top of the execution that runs `graph`: the definition, or a Distributed Map's body. */

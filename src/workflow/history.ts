@@ -1,8 +1,9 @@
 /** History events and state transitions, as AWS records them for Standard executions. */
 import { Graph, State, Transition } from './graph';
-import { add, Amount, exactly, Measure, NOTHING, repeated, retries } from './measure';
+import { Measure, repeated, retried, Run } from './measure';
 import { cheapest } from './paths';
 import { errorsOf } from './retry';
+import { Task } from './task';
 import type { Workflow } from './workflow';
 import { getOrCreate, sumOf, times } from '../util/collections';
 
@@ -16,43 +17,39 @@ const STATE_EVENTS = 2;
 const TASK_ATTEMPT_EVENTS = 3;
 /** MapRunStarted, and how it ended. */
 const MAP_RUN_EVENTS = 2;
-const ONE = exactly(1);
-const STATE = exactly(STATE_EVENTS);
-const atMost = (max: number): Amount => (max === 0 ? NOTHING : { min: 0, plain: 0, worst: 0, max });
 
-export function eventsOf(workflow: Workflow): Measure {
-  return new Measure(workflow, (state, events) => {
-    const { type, task, jsonata, catchers } = state;
-    if (type === 'Fail') return add(ONE, atMost(Number(jsonata)));
-    if (!task && type !== 'Map' && type !== 'Parallel') return STATE;
+export function eventsOf(state: State, run: Run, workflow: Workflow): number {
+  const { type, task } = state;
+  // An attempt may get as far as its output and then record EvaluationFailed.
+  const failedEvaluation = run === 'max' && state.jsonata ? 1 : 0;
+  if (type === 'Fail') return 1 + failedEvaluation;
+  if (!task && type !== 'Map' && type !== 'Parallel') return STATE_EVENTS;
 
-    // A Map or Parallel records Started for each attempt, and how it ended only once.
-    const attempt = task
-      ? taskAttempt(state)
-      : add(ONE, state.distributed ? exactly(MAP_RUN_EVENTS) : bodies(state, events, workflow, ITERATION_EVENTS));
-    // An attempt may get as far as its output and then record EvaluationFailed. What a retried Map Run records is not documented.
-    const slack = Number(jsonata) + Number(!task && (jsonata || state.distributed));
-    const once = add(task ? STATE : add(STATE, ONE), attempt);
-    return add(once, add(retries(state, add(attempt, atMost(slack))), atMost(Number(jsonata && catchers.length > 0))));
-  });
+  // A Map or Parallel records Started for each attempt, and how it ended only once.
+  const attempt = task
+    ? taskAttempt(task, run)
+    : 1 + (state.distributed ? MAP_RUN_EVENTS : bodies(state, run, workflow.events, workflow, ITERATION_EVENTS));
+  const once = (task ? STATE_EVENTS : STATE_EVENTS + 1) + attempt;
+  if (run !== 'max') return once + retried(state, run, attempt);
+  // What a retried Map Run records is not documented.
+  const slack = failedEvaluation + Number(!task && (state.jsonata || state.distributed));
+  return once + (retried(state, run, attempt + slack) + (state.catchers.length > 0 ? failedEvaluation : 0));
 }
 
-export function transitionsIn(workflow: Workflow): Measure {
-  return new Measure(workflow, (state, transitions) => {
-    const attempt = state.distributed || state.bodies.length === 0 ? ONE : add(ONE, bodies(state, transitions, workflow, 0));
-    return add(attempt, retries(state, attempt));
-  });
+export function transitionsOf(state: State, run: Run, workflow: Workflow): number {
+  const attempt = state.distributed || state.bodies.length === 0 ? 1 : 1 + bodies(state, run, workflow.transitions, workflow, 0);
+  return attempt + retried(state, run, attempt);
 }
 
 /** A task that waits for its work also records Submitted. */
-function taskAttempt({ task }: State): Amount {
-  const events = exactly(TASK_ATTEMPT_EVENTS + Number(task?.pattern === 'sync' || task?.pattern === 'token'));
-  return task?.pattern === 'unknown' ? add(events, atMost(1)) : events;
+function taskAttempt({ pattern }: Task, run: Run): number {
+  const submits = pattern === 'sync' || pattern === 'token' || (pattern === 'unknown' && run === 'max');
+  return submits ? TASK_ATTEMPT_EVENTS + 1 : TASK_ATTEMPT_EVENTS;
 }
 
-function bodies(state: State, measure: Measure, workflow: Workflow, perIteration: number): Amount {
-  const once = state.bodies.reduce((sum, body) => add(sum, measure.of(body)), NOTHING);
-  return state.type === 'Map' ? repeated(add(once, exactly(perIteration)), workflow.sizes.fanOut(state).iterations) : once;
+function bodies(state: State, run: Run, measure: Measure, { sizes }: Workflow, perIteration: number): number {
+  if (state.type !== 'Map') return sumOf(state.bodies, (body) => measure.of(body, run));
+  return repeated(measure.of(state.bodies[0], run) + perIteration, run, sizes.fanOut(state).iterations);
 }
 
 /** The fewest events of a graph's states on a run of any kind. For graphs in which some state always fails. */
@@ -74,7 +71,7 @@ export function fewestEventsOfAnyRun(workflow: Workflow, root: Graph): number {
     return 3 + (state.type === 'Map' ? ITERATION_EVENTS : 0) + state.bodies.reduce((least, body) => Math.min(least, of(body).failing), Infinity);
   };
   const finishing = (state: State): number => {
-    if (state.bodies.length === 0 || state.distributed) return workflow.events.ofState(state).min;
+    if (state.bodies.length === 0 || state.distributed) return workflow.events.ofState(state, 'min');
     const once = sumOf(state.bodies, (body) => of(body).finishing);
     return STATE_EVENTS + 2 + (state.type === 'Map' ? times(once + ITERATION_EVENTS, workflow.sizes.fanOut(state).iterations.min) : once);
   };

@@ -11,6 +11,7 @@ import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { machineBehind } from '../template/state-machine-arn';
 import { TYPES } from '../template/types';
+import { flatMap, lazy, NONE } from '../util/collections';
 import { stronglyConnected } from '../util/components';
 import { listSome, quote } from '../util/format';
 import { asObject } from '../util/json';
@@ -24,6 +25,9 @@ export interface Machine {
   readonly definition?: ParsedDefinition;
   /** Every state at every level. */
   readonly states: readonly State[];
+  /** Of those, the Task states and the Map states. */
+  readonly tasks: readonly State[];
+  readonly maps: readonly State[];
   readonly workload: DeclaredWorkload;
   readonly queries: ReadonlyMap<State, Query>;
   /** Present where the definition is sound and its structure is known. */
@@ -33,17 +37,19 @@ export interface Machine {
 /** Reads every state machine, and estimates what one execution of each uses. */
 export function analyseMachines(deployment: Deployment, limitsIn: (environment: Environment) => Limits): Machine[] {
   const reservations = new Reservations(deployment);
-  const machines = new Map(deployment.ofType(TYPES.stateMachine).map((resource) => [resource, readMachine(resource, reservations)]));
-  const started = new Map([...machines.values()].map((machine) => [machine, startedBy(machine, machines)]));
+  const machines = deployment.ofType(TYPES.stateMachine).map((resource) => readMachine(resource, reservations));
+  const byResource = lazy(() => new Map(machines.map((machine) => [machine.resource, machine])));
+  const started = new Map<Machine, Map<State, Machine>>();
+  machines.forEach((machine) => started.set(machine, startedBy(machine, byResource)));
 
   // Children come first. Where state machines start each other in a circle, the call that closes it is not followed.
-  const circles = stronglyConnected(machines.values(), (parent) => started.get(parent)!.map(([, child]) => child));
-  for (const machine of circles.flatMap((circle) => circle.reverse())) {
+  const circles = stronglyConnected(machines, (parent) => Array.from(started.get(parent)!.values()));
+  flatMap(circles, (circle) => circle.reverse()).forEach((machine) => {
     const { definition, resource } = machine;
-    if (!definition || definition.opaque || definition.problems.length > 0) continue;
-    machine.workflow = new Workflow(machine, definition, new Map(started.get(machine)), limitsIn(resource.environment));
-  }
-  return [...machines.values()];
+    if (!definition || definition.opaque || definition.problems.length > 0) return;
+    machine.workflow = new Workflow(machine, definition, started.get(machine)!, limitsIn(resource.environment));
+  });
+  return machines;
 }
 
 function readMachine(resource: Resource, reservations: Reservations): Machine {
@@ -51,23 +57,27 @@ function readMachine(resource: Resource, reservations: Reservations): Machine {
   const express = isExpress(resource.get('StateMachineType'));
   const source = readDefinition(resource);
   const definition = source?.json === undefined ? undefined : new ParsedDefinition(asObject(source.json), express, resource);
-  const states = definition?.states ?? [];
+  const { states = NONE, tasks = NONE, maps = NONE } = definition ?? {};
 
   if (definition?.opaque) leaveUnchecked('what an execution uses, since a part of the definition is known only at deployment');
-  if (express === undefined || states.some(({ graph }) => graph.express === undefined)) {
+  if (express === undefined || maps.some(({ bodies }) => bodies[0].express === undefined && bodies[0].states.length > 0)) {
     leaveUnchecked('the limits of Standard or Express, since the type is known only at deployment');
   }
-  const unknownTasks = states.filter(({ task }) => task?.pattern === 'unknown').map(({ name }) => quote(name));
+  const unknownTasks = tasks.filter(({ task }) => task!.pattern === 'unknown').map(({ name }) => quote(name));
   if (unknownTasks.length > 0) leaveUnchecked(`what ${listSome(unknownTasks)} calls, since the task's Resource is not known`);
 
   const workload = new DeclaredWorkload(resource, definition && !definition.opaque ? states : undefined);
-  return { resource, express, source, definition, states, workload, queries: queriesOf(states, resource, reservations) };
+  const queries = queriesOf(tasks, resource, reservations);
+  return { resource, express, source, definition, states, tasks, maps, workload, queries, workflow: undefined };
 }
 
 /** The state machines of the same account and Region that a machine's tasks start. */
-function startedBy({ resource, states }: Machine, machines: Map<Resource, Machine>): [State, Machine][] {
-  return states.filter((state) => calls(state, 'sfn', 'startExecution', 'startSyncExecution')).flatMap((state): [State, Machine][] => {
+function startedBy({ resource, tasks }: Machine, machines: () => Map<Resource, Machine>): Map<State, Machine> {
+  const started = new Map<State, Machine>();
+  tasks.forEach((state) => {
+    if (!calls(state, 'sfn', 'startExecution', 'startSyncExecution')) return;
     const child = machineBehind(argumentOf(state, resource.stack.references, 'StateMachineArn'), resource.stack);
-    return child?.environment === resource.environment ? [[state, machines.get(child)!]] : [];
+    if (child?.environment === resource.environment) started.set(state, machines().get(child)!);
   });
+  return started;
 }

@@ -4,34 +4,20 @@ import type { Workflow } from './workflow';
 import { Range } from '../template/conditions';
 import { times } from '../util/collections';
 
-/** How much of something a state or a graph uses. */
-export interface Amount {
-  /** On the shortest run in which no state fails; `Infinity` where there is none. */
-  readonly min: number;
-  /** On the longest run in which no state fails, as far as it is known: a Map of unknown size has one item, a loop one lap. */
-  readonly plain: number;
-  /** The same with catchers, and with the retries that are likely. */
-  readonly worst: number;
-  /** On any run. */
-  readonly max: number;
-}
+/**
+ * The run on which something is measured:
+ * - `min`: the shortest in which no state fails. Where there is none, the amount is `Infinity`.
+ * - `plain`: the longest in which no state fails, as far as it is known: a Map of unknown size has one item, a loop one lap.
+ * - `worst`: the same with catchers, and with the retries that are likely.
+ * - `max`: any run.
+ */
+export type Run = 'min' | 'plain' | 'worst' | 'max';
 
 /** A `min` stops growing here, so that an overflow is not taken for a run that does not exist. */
 const HUGE = 1e290;
 
-export function exactly(amount: number): Amount {
-  return { min: Math.min(amount, HUGE), plain: amount, worst: amount, max: amount };
-}
-
-export const NOTHING = exactly(0);
-
-export function add(a: Amount, b: Amount): Amount {
-  if (a === NOTHING || b === NOTHING) return a === NOTHING ? b : a;
-  return { min: a.min + b.min, plain: a.plain + b.plain, worst: a.worst + b.worst, max: a.max + b.max };
-}
-
-export function larger(a: Amount, b: Amount): Amount {
-  return { min: Math.max(a.min, b.min), plain: Math.max(a.plain, b.plain), worst: Math.max(a.worst, b.worst), max: Math.max(a.max, b.max) };
+export function exactly(amount: number, run: Run): number {
+  return run === 'min' ? Math.min(amount, HUGE) : amount;
 }
 
 /** The count that `plain` and `worst` use. */
@@ -39,51 +25,59 @@ export function knownCount({ min, max }: Range): number {
   return max < Infinity ? max : Math.max(min, 1);
 }
 
-export function repeated({ min, plain, worst, max }: Amount, count: Range, known = knownCount(count)): Amount {
-  const least = times(min, count.min);
-  return { min: min < Infinity ? Math.min(least, HUGE) : least, plain: times(plain, known), worst: times(worst, known), max: times(max, count.max) };
+export function repeated(amount: number, run: Run, count: Range, known = knownCount(count)): number {
+  if (run !== 'min') return times(amount, run === 'max' ? count.max : known);
+  return amount < Infinity ? exactly(times(amount, count.min), run) : times(amount, count.min);
 }
 
 /** What a state's retries add, if each costs `attempt`. */
-export function retries({ retries: { likely, most } }: State, attempt: Amount): Amount {
-  return most === 0 ? NOTHING : { min: 0, plain: 0, worst: times(likely, attempt.worst), max: times(most, attempt.max) };
+export function retried({ retries }: State, run: Run, attempt: number): number {
+  return run === 'worst' ? times(retries.likely, attempt) : run === 'max' ? times(retries.most, attempt) : 0;
 }
 
-/** Adds up one kind of amount over graphs, visiting each once. */
+interface Measured {
+  readonly states: readonly number[];
+  total: number | undefined;
+}
+
+/** Adds up one kind of amount over graphs. Each is measured once for each run that is asked for. */
 export class Measure {
-  private readonly graphs = new Map<Graph, { total: Amount; states: Amount[] }>();
+  private readonly graphs = new Map<Graph, Record<Run, Measured | undefined>>();
 
-  constructor(private readonly workflow: Workflow, private readonly amountOf: (state: State, measure: Measure) => Amount) {}
+  constructor(private readonly workflow: Workflow, private readonly amountOf: (state: State, run: Run, workflow: Workflow) => number) {}
 
-  public of(graph: Graph): Amount {
-    return this.measured(graph).total;
+  public of(graph: Graph, run: Run): number {
+    const measured = this.measured(graph, run);
+    return measured.total ??= this.overPaths(graph, run, measured.states);
   }
 
-  public ofState(state: State): Amount {
-    return this.measured(state.graph).states[state.index];
+  /** By `State.index`. */
+  public ofStates(graph: Graph, run: Run): readonly number[] {
+    return this.measured(graph, run).states;
   }
 
-  private measured(graph: Graph) {
-    let measured = this.graphs.get(graph);
-    if (!measured) {
-      const states = graph.states.map((state) => this.amountOf(state, this));
-      this.graphs.set(graph, measured = { total: graph.straight ? states.reduce(add) : this.overPaths(graph, states), states });
+  public ofState(state: State, run: Run): number {
+    return this.measured(state.graph, run).states[state.index];
+  }
+
+  private measured(graph: Graph, run: Run): Measured {
+    let runs = this.graphs.get(graph);
+    if (!runs) this.graphs.set(graph, runs = { min: undefined, plain: undefined, worst: undefined, max: undefined });
+    const { amountOf, workflow } = this;
+    return runs[run] ??= { states: graph.states.map((state) => amountOf(state, run, workflow)), total: undefined };
+  }
+
+  private overPaths(graph: Graph, run: Run, states: readonly number[]): number {
+    if (run === 'min' && !graph.straight) {
+      return cheapest(graph, {
+        step: ({ from, caught }, rest) => (caught ? Infinity : states[from.index] + rest),
+        end: ({ ends, index }) => (ends ? states[index] : Infinity),
+      });
     }
-    return measured;
-  }
-
-  private overPaths(graph: Graph, states: readonly Amount[]): Amount {
-    const plain = (state: State) => states[state.index].plain;
-    const withLaps = this.workflow.withLaps(plain);
-    return {
-      min: cheapest(graph, {
-        step: ({ from, caught }, rest) => (caught ? Infinity : states[from.index].min + rest),
-        end: ({ ends, index }) => (ends ? states[index].min : Infinity),
-      }),
-      plain: longest(graph, { state: plain, loop: withLaps, withoutCatchers: true }),
-      worst: longest(graph, { state: (state) => states[state.index].worst, loop: withLaps }),
-      max: longest(graph, { state: (state) => states[state.index].max, loop: (component, once) => times(once, this.mostLaps(component)) }),
-    };
+    const loop = run === 'max'
+      ? (component: Component, once: number) => times(once, this.mostLaps(component))
+      : this.workflow.withLaps(() => this.ofStates(graph, 'plain'));
+    return longest(graph, { states, loop, withoutCatchers: run === 'plain' });
   }
 
   /** Between two waits a run passes each state of the loop once at most. */

@@ -50,7 +50,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const busy = states.filter((occupancy) => occupancy !== IDLE);
     if (busy.length === 0) return IDLE;
 
-    const secondsOf = (state: State) => states[state.index].seconds;
+    const seconds = states.map((occupancy) => occupancy.seconds);
     const most = (part: 'awaited' | 'exposed' | 'certain') => maxBy(busy, (occupancy) => occupancy[part])!;
     const [widest, surest, mostExposed] = [most('awaited'), most('certain'), most('exposed')];
     const piling = busy.find(({ detached }) => detached > 0);
@@ -61,17 +61,17 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     return {
       awaited: widest.awaited,
       detached: !piling ? 0 : longest(graph, {
-        state: (state) => states[state.index].detached,
+        states: states.map(({ detached }) => detached),
         loop: (component, once) => {
-          const { counter, seconds } = workflow.loop(component);
+          const loop = workflow.loop(component);
           // What a loop starts between waits has time to end.
-          return times(once, seconds > 0 ? 1 : counter?.laps ?? Infinity);
+          return times(once, loop.seconds > 0 ? 1 : loop.counter?.laps ?? Infinity);
         },
       }),
       exposed: mostExposed.exposed,
       certain: surest.certain,
       unavoidable: unavoidable < Infinity ? unavoidable : 0,
-      seconds: longest(graph, { state: secondsOf, loop: workflow.withLaps(secondsOf) }),
+      seconds: longest(graph, { states: seconds, loop: workflow.withLaps(() => seconds) }),
       parts: busy.length === 1 ? busy[0].parts : { kind: 'sequence', of: busy },
       maps: (surest.certain === widest.awaited ? surest : widest).maps,
       task: (piling ?? mostExposed).task,

@@ -1,8 +1,9 @@
-import { Component, Graph, inSameLoop, State } from './graph';
-import { retriesOf } from './retry';
+import { Component, Graph, State, Transition } from './graph';
+import { NO_RETRIES, retriesOf } from './retry';
 import { taskOf } from './task';
-import { isKnown, isReference } from '../template/references';
+import { isKnown, isReference, References } from '../template/references';
 import { Resource } from '../template/resource';
+import { flatMap, mapDefined, NONE } from '../util/collections';
 import { stronglyConnected } from '../util/components';
 import { quote } from '../util/format';
 import { InputError } from '../util/input-error';
@@ -23,12 +24,16 @@ export interface Problem {
 export class ParsedDefinition {
   /** Every state at every level, each before those in its bodies. */
   public readonly states: State[] = [];
+  public readonly tasks: State[] = [];
+  public readonly maps: State[] = [];
   public readonly problems: Problem[] = [];
   public readonly root: Graph;
   /** Whether a part of its structure is known only at deployment. */
   public opaque = false;
+  private readonly references: References;
 
   constructor(public readonly raw: JsonObject, express: boolean | undefined, private readonly machine: Resource) {
+    this.references = machine.stack.references;
     this.root = this.graph(raw, express, undefined, 0);
   }
 
@@ -37,8 +42,8 @@ export class ParsedDefinition {
       const { stack, logicalId } = this.machine;
       throw new InputError(`${stack.source.file}: ${logicalId} nests Map and Parallel states more than ${MAX_STATE_NESTING} deep`);
     }
-    const graph: Graph = { parent, express, states: [], components: [], straight: false, componentOf: [] };
-    const rawStates = at(raw, 'States');
+    const graph: Graph = { parent, express, states: NONE, components: NONE, loops: NONE, straight: false };
+    const { States: rawStates, StartAt } = asObject(raw);
     if (!isObject(rawStates)) {
       this.problem(parent, parent ? 'has a body with no States' : 'The definition has no States', rawStates ?? raw);
       return graph;
@@ -46,19 +51,21 @@ export class ParsedDefinition {
 
     const problemsBefore = this.problems.length;
     const byName = new Map<string, State>();
-    Object.keys(rawStates).forEach((name) => byName.set(name, this.state(name, rawStates[name], graph, depth)));
-    graph.states.forEach((state) => this.link(state, rawStates[state.name], byName));
-    const start = this.target(parent, 'StartAt', at(raw, 'StartAt'), byName);
+    graph.states = Object.keys(rawStates).map((name, index) => {
+      const state = this.state(name, asObject(rawStates[name]), graph, index);
+      byName.set(name, state);
+      if (state.type === 'Map' || state.type === 'Parallel') state.bodies = this.bodies(state, depth + 1);
+      return state;
+    });
+    graph.states.forEach((state) => (STATE_TYPES.has(state.type) ? this.link(state, byName) : this.refuseType(state, rawStates[state.name])));
+    const start = this.target(parent, 'StartAt', StartAt, byName);
     if (start && !this.opaque && this.problems.length === problemsBefore) this.order(graph, start);
     return graph;
   }
 
-  private state(name: string, value: Json | undefined, graph: Graph, depth: number): State {
-    const raw = asObject(value);
+  private state(name: string, raw: JsonObject, graph: Graph, index: number): State {
+    const { Retry, Catch, End } = raw;
     const type = asText(raw.Type) ?? '';
-    const body = raw.ItemProcessor ?? raw.Iterator;
-    const config = type === 'Map' ? at(body, 'ProcessorConfig') : undefined;
-    const mode = config && at(config, 'Mode');
     const state: State = {
       name,
       type,
@@ -66,54 +73,70 @@ export class ParsedDefinition {
       // A state does not inherit the language of the Map or Parallel around it.
       jsonata: (raw.QueryLanguage ?? this.raw.QueryLanguage) === 'JSONata',
       graph,
-      index: graph.states.length,
-      next: [],
-      catchers: [],
-      transitions: [],
-      ends: type === 'Succeed' || (type !== 'Fail' && (raw.End === true || raw.End === 'true')),
-      retries: retriesOf(raw.Retry, this.machine.stack.references),
-      bodies: [],
-      task: type === 'Task' ? taskOf(raw.Resource, this.machine.stack.references) : undefined,
-      distributed: mode === 'DISTRIBUTED',
+      index,
+      transitions: NONE,
+      catchers: NONE,
+      component: undefined,
+      ends: type === 'Succeed' || (type !== 'Fail' && (End === true || End === 'true')),
+      retries: Retry ? retriesOf(Retry, this.references) : NO_RETRIES,
+      bodies: NONE,
+      task: type === 'Task' ? taskOf(raw.Resource, this.references) : undefined,
+      distributed: type === 'Map' && at(bodyOf(raw), 'ProcessorConfig', 'Mode') === 'DISTRIBUTED',
     };
-    graph.states.push(state);
     this.states.push(state);
-    if (isReference(config) || isReference(mode) || isReference(raw.Retry) || isReference(raw.Catch)) this.opaque = true;
-
-    if (type === 'Parallel') {
-      if (!Array.isArray(raw.Branches)) this.problem(state, 'has no Branches', raw.Branches);
-      for (const branch of asList(raw.Branches)) state.bodies.push(this.graph(branch, graph.express, state, depth + 1));
-    } else if (type === 'Map') {
-      const express = state.distributed ? isExpress(at(config, 'ExecutionType')) : graph.express;
-      state.bodies.push(this.graph(body, express, state, depth + 1));
-    }
+    if (state.task) this.tasks.push(state);
+    if (type === 'Map') this.maps.push(state);
+    if ((Retry && isReference(Retry)) || (Catch && isReference(Catch))) this.opaque = true;
     return state;
   }
 
-  private link(state: State, value: Json | undefined, byName: Map<string, State>): void {
-    const { type, raw } = state;
-    const add = (clause: Json | undefined, field = 'Next', caught = false) => {
-      const to = this.target(state, field, isObject(clause) ? clause[field] : clause, byName);
-      if (!to) return;
-      const transition = { from: state, to, clause: asObject(clause), caught };
-      (caught ? state.catchers : state.next).push(transition);
-      state.transitions.push(transition);
-    };
-    if (!STATE_TYPES.has(type)) {
-      this.problem(state, type ? `has the unknown Type ${quote(type)}` : 'has no Type', isObject(value) ? type : value);
-    } else if (type === 'Choice') {
-      if (!Array.isArray(raw.Choices)) this.problem(state, 'has no Choices', raw.Choices);
-      asList(raw.Choices).forEach((rule) => add(rule));
-      if (raw.Default !== undefined) add(raw, 'Default');
-    } else if (type !== 'Succeed' && type !== 'Fail') {
-      if (state.ends === (raw.Next !== undefined)) this.problem(state, state.ends ? 'has both Next and End' : 'has neither Next nor End', raw.End);
-      else if (!state.ends) add(raw);
-      if (raw.Catch) asList(raw.Catch).forEach((catcher) => add(catcher, 'Next', true));
+  private bodies(state: State, depth: number): Graph[] {
+    const { raw, graph } = state;
+    if (state.type === 'Parallel') {
+      if (!Array.isArray(raw.Branches)) this.problem(state, 'has no Branches', raw.Branches);
+      return asList(raw.Branches).map((branch) => this.graph(branch, graph.express, state, depth));
     }
+    const config = asObject(bodyOf(raw)).ProcessorConfig;
+    if (config && (isReference(config) || isReference(asObject(config).Mode))) this.opaque = true;
+    return [this.graph(bodyOf(raw), state.distributed ? isExpress(at(config, 'ExecutionType')) : graph.express, state, depth)];
+  }
+
+  private refuseType(state: State, value: Json | undefined): void {
+    const { type } = state;
+    this.problem(state, type ? `has the unknown Type ${quote(type)}` : 'has no Type', isObject(value) ? type : value);
+  }
+
+  private link(state: State, byName: Map<string, State>): void {
+    const { type, raw, ends } = state;
+    if (type === 'Succeed' || type === 'Fail') return;
+    if (type === 'Choice') {
+      if (!Array.isArray(raw.Choices)) this.problem(state, 'has no Choices', raw.Choices);
+      const rules = this.transitions(state, raw.Choices, false, byName);
+      const to = raw.Default === undefined ? undefined : this.target(state, 'Default', raw.Default, byName);
+      if (to) rules.push({ from: state, to, clause: raw, caught: false });
+      state.transitions = rules;
+      return;
+    }
+    const { Next, Catch } = raw;
+    if (ends === (Next !== undefined)) this.problem(state, ends ? 'has both Next and End' : 'has neither Next nor End', raw.End);
+    const to = ends || Next === undefined ? undefined : this.target(state, 'Next', Next, byName);
+    const next: Transition | undefined = to && { from: state, to, clause: raw, caught: false };
+    if (next) state.transitions = [next];
+    if (!Catch) return;
+    state.catchers = this.transitions(state, Catch, true, byName);
+    state.transitions = state.transitions.concat(state.catchers);
+  }
+
+  /** Of a list of Choice rules or catchers. */
+  private transitions(from: State, clauses: Json | undefined, caught: boolean, byName: Map<string, State>): Transition[] {
+    return mapDefined(asList(clauses), (clause) => {
+      const to = this.target(from, 'Next', isObject(clause) ? clause.Next : clause, byName);
+      return to && { from, to, clause: asObject(clause), caught };
+    });
   }
 
   private target(from: State | undefined, field: string, value: Json | undefined, byName: Map<string, State>): State | undefined {
-    const name = asText(value);
+    const name = typeof value === 'string' ? value : asText(value);
     const state = byName.get(name ?? '');
     if (state) return state;
     const subject = from ? 'has' : 'The definition has';
@@ -129,19 +152,12 @@ export class ParsedDefinition {
   }
 
   private order(graph: Graph, start: State): void {
-    graph.components = stronglyConnected([start], (state) => state.transitions.map(({ to }) => to)).map((states) => {
-      const component: Component = { states, cyclic: false, exits: [], inner: [] };
-      states.forEach(({ index }) => graph.componentOf[index] = component);
-      return component;
-    });
-    graph.states.forEach((state) => {
-      const component = graph.componentOf[state.index];
-      if (!component) return this.problem(state, 'cannot be reached');
-      state.transitions.forEach((transition) => (inSameLoop(state, transition.to) ? component.inner : component.exits).push(transition));
-      component.cyclic = component.inner.length > 0;
-    });
-    graph.straight = graph.components[0].states[0].ends && graph.states.every(({ next, catchers }) => next.length <= 1 && catchers.length === 0);
-    if (!graph.states.some(({ ends, type }) => ends || type === 'Fail')) this.problem(start, 'leads to no state that ends the run');
+    const { states } = graph;
+    const components = graph.components = stronglyConnected([start], successorsOf).map(componentOf);
+    graph.loops = components.filter(({ cyclic }) => cyclic);
+    states.forEach((state) => state.component ?? this.problem(state, 'cannot be reached'));
+    graph.straight = components[0].states[0].ends && states.every(({ transitions, catchers }) => transitions.length <= 1 && catchers.length === 0);
+    if (!states.some(({ ends, type }) => ends || type === 'Fail')) this.problem(start, 'leads to no state that ends the run');
   }
 
   /** What may be right once `cause` is resolved is no problem, but cannot be analysed either. */
@@ -149,6 +165,29 @@ export class ParsedDefinition {
     if (typeof cause === 'string' && !isKnown(cause)) this.opaque = true;
     else this.problems.push({ state: state?.name, message: `${state ? `State ${quote(state.name)} ` : ''}${text}${/[.?]$/.test(text) ? '' : '.'}` });
   }
+}
+
+function successorsOf({ transitions }: State): State[] {
+  return transitions.map(({ to }) => to);
+}
+
+/** Components are made from the end backwards, so a transition that leaves this one leads to a state that has its own. */
+function componentOf(states: readonly State[]): Component {
+  const transitions = states.length === 1 ? states[0].transitions : flatMap(states, (state) => state.transitions);
+  const cyclic = states.length > 1 || transitions.some(staysInside);
+  const component = cyclic
+    ? { states, cyclic, exits: transitions.filter((transition) => !staysInside(transition)), inner: transitions.filter(staysInside) }
+    : { states, cyclic, exits: transitions, inner: NONE };
+  for (let i = 0; i < states.length; i++) states[i].component = component;
+  return component;
+}
+
+function staysInside({ to }: Transition): boolean {
+  return to.component === undefined;
+}
+
+function bodyOf(map: JsonObject): Json | undefined {
+  return map.ItemProcessor ?? map.Iterator;
 }
 
 export function isExpress(type: Json | undefined): boolean | undefined {

@@ -1,7 +1,7 @@
 /** Shortest and longest paths over a graph's components. No path is ever enumerated. */
 import FlatQueue from 'flatqueue';
 import { Component, Graph, startOf, State, Transition } from './graph';
-import { groupBy, sumOf } from '../util/collections';
+import { groupBy } from '../util/collections';
 
 export interface PathCosts {
   /** The cost of leaving a state by a transition, given the cost of the rest; `Infinity` if it may not be taken. */
@@ -11,19 +11,20 @@ export interface PathCosts {
 }
 
 /** The least cost from the start to an end, or `Infinity` where there is no such path. */
-export function cheapest({ states, components }: Graph, costs: PathCosts): number {
-  const toEnd = states.map(costs.end);
+export function cheapest(graph: Graph, costs: PathCosts): number {
+  const toEnd = graph.states.map(costs.end);
   const relax = (transition: Transition) => {
+    const { index } = transition.from;
     const cost = costs.step(transition, toEnd[transition.to.index]);
-    if (!(cost < toEnd[transition.from.index])) return false;
-    toEnd[transition.from.index] = cost;
+    if (!(cost < toEnd[index])) return false;
+    toEnd[index] = cost;
     return true;
   };
-  components.forEach((component) => {
+  graph.components.forEach((component) => {
     component.exits.forEach(relax);
     if (component.cyclic) relaxLoop(component, toEnd, relax);
   });
-  return toEnd[components[components.length - 1].states[0].index];
+  return toEnd[startOf(graph).index];
 }
 
 /** Dijkstra's algorithm, backwards from the loop's exits. */
@@ -39,50 +40,64 @@ function relaxLoop({ states, inner }: Component, toEnd: readonly number[], relax
 }
 
 export interface Weights {
+  /** By `State.index`. */
+  readonly states: readonly number[];
+  /** What a loop weighs, given its states taken once. */
+  readonly loop: (component: Component, once: number) => number;
   /** By default catchers are followed too. */
   readonly withoutCatchers?: boolean;
-  state(state: State): number;
-  /** What a loop weighs, given its states taken once. By default just that. */
-  loop?(component: Component, once: number): number;
 }
 
 /** The highest total over all paths. */
 export function longest(graph: Graph, weights: Weights): number {
-  return graph.straight ? sumOf(graph.states, weights.state) : longestToEnd(graph, weights)[startOf(graph).index];
+  return graph.straight ? weights.states.reduce((sum, weight) => sum + weight) : longestToEnd(graph, weights)[startOf(graph).index];
 }
 
 /** The highest total of the paths that pass through each state, by its index. */
 export function longestThrough(graph: Graph, weights: Weights): number[] {
-  const { states, components, componentOf } = graph;
+  const { states, components } = graph;
   // Kept at the first state of each component.
   const before = states.map(() => 0);
-  for (let i = components.length - 1; i >= 0; i--) {
-    const upToEnd = before[components[i].states[0].index] + weightOf(components[i], weights);
-    components[i].exits.forEach(({ to, caught }) => {
-      const { index } = componentOf[to.index].states[0];
-      if (!(caught && weights.withoutCatchers)) before[index] = Math.max(before[index], upToEnd);
-    });
+  for (let c = components.length - 1; c >= 0; c--) {
+    const { exits, cyclic } = components[c];
+    const first = components[c].states[0].index;
+    const upToEnd = before[first] + (cyclic ? weightOfLoop(components[c], weights) : weights.states[first]);
+    for (let e = 0; e < exits.length; e++) {
+      const { index } = exits[e].to.component!.states[0];
+      if (upToEnd > before[index] && !(exits[e].caught && weights.withoutCatchers)) before[index] = upToEnd;
+    }
   }
-  return longestToEnd(graph, weights).map((rest, index) => rest + before[componentOf[index].states[0].index]);
+  return longestToEnd(graph, weights).map((rest, index) => rest + before[states[index].component!.states[0].index]);
 }
 
-/** Runs a dozen times for each graph, mostly before it is optimized, where an iterator costs more than the work. */
-function longestToEnd({ states: all, components }: Graph, weights: Weights): number[] {
-  const toEnd = all.map(() => 0);
-  for (let c = 0; c < components.length; c++) {
-    const { states, exits } = components[c];
+function longestToEnd({ components }: Graph, weights: Weights): number[] {
+  const toEnd = weights.states.slice();
+  const { withoutCatchers } = weights;
+  for (let c = 0, count = components.length; c < count; c++) {
+    const component = components[c];
+    const { states, exits } = component;
     let rest = 0;
-    for (let e = 0; e < exits.length; e++) {
-      if (!(exits[e].caught && weights.withoutCatchers)) rest = Math.max(rest, toEnd[exits[e].to.index]);
+    for (let e = exits.length - 1; e >= 0; e--) {
+      const after = toEnd[exits[e].to.index];
+      if (after > rest && !(withoutCatchers && exits[e].caught)) rest = after;
     }
-    const total = rest + weightOf(components[c], weights);
-    for (let s = 0; s < states.length; s++) toEnd[states[s].index] = total;
+    if (component.cyclic) {
+      const total = rest + weightOfLoop(component, weights);
+      states.forEach(({ index }) => toEnd[index] = total);
+    } else {
+      toEnd[states[0].index] += rest;
+    }
   }
   return toEnd;
 }
 
-function weightOf(component: Component, weights: Weights): number {
-  if (!component.cyclic) return weights.state(component.states[0]);
-  const once = sumOf(component.states, weights.state);
-  return weights.loop ? weights.loop(component, once) : once;
+function weightOfLoop(component: Component, { states, loop }: Weights): number {
+  return loop(component, sumAt(component.states, states));
+}
+
+/** Adds up the weights of some states. */
+export function sumAt(states: readonly State[], weights: readonly number[]): number {
+  let sum = 0;
+  for (let i = 0; i < states.length; i++) sum += weights[states[i].index];
+  return sum;
 }

@@ -23,10 +23,11 @@ export interface Query extends Statement {
   readonly uncertain: boolean;
 }
 
-export function queriesOf(states: readonly State[], machine: Resource, reservations: Reservations): Map<State, Query> {
+export function queriesOf(tasks: readonly State[], machine: Resource, reservations: Reservations): Map<State, Query> {
   const { references, deployment, environment } = machine.stack;
   const queries = new Map<State, Query>();
-  for (const state of states.filter((one) => calls(one, 'athena', 'startQueryExecution'))) {
+  tasks.forEach((state) => {
+    if (!calls(state, 'athena', 'startQueryExecution')) return;
     const sql = argumentOf(state, references, 'QueryString') ?? '';
     const name = argumentOf(state, references, 'WorkGroup') ?? 'primary';
     const assigned = reservations.in(machine);
@@ -42,7 +43,7 @@ export function queriesOf(states: readonly State[], machine: Resource, reservati
       uncertain: state.raw.Credentials !== undefined || assigned.possible.has(name) || assigned.open
         || (assigned.possible.size > 0 && !isKnown(name)),
     });
-  }
+  });
   return queries;
 }
 

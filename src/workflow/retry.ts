@@ -17,12 +17,12 @@ export interface Retries {
   readonly mostDelay: number;
 }
 
-const NONE: Retries = { retriers: [], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
+export const NO_RETRIES: Retries = { retriers: [], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
 /** Faults of the Lambda service itself, which the CDK retries on every invocation. They are too rare to warn about. */
 const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'ClientExecutionTimeout'].map((name) => `Lambda.${name}Exception`));
 
 export function retriesOf(raw: Json | undefined, references: References): Retries {
-  if (!Array.isArray(raw)) return NONE;
+  if (!Array.isArray(raw)) return NO_RETRIES;
   const total = { retriers: [] as Retrier[], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
   const setting = (value: Json | undefined, fallback: number) =>
     (value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0));

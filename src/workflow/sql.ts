@@ -17,8 +17,8 @@ const DDL: Statement = { kind: 'ddl', writesTableToResults: false };
 
 /** Tells DDL from DML by the words outside comments and quotes. What is unknown is DML. */
 export function classify(sql: string): Statement {
-  const words = wordsOf(sql);
-  const first = words.next().value ?? '';
+  TOKEN.lastIndex = 0;
+  const first = nextWord(sql) ?? '';
   if (!DDL_KEYWORDS.has(first)) return DML;
   if (first !== 'CREATE') return DDL;
 
@@ -26,7 +26,7 @@ export function classify(sql: string): Statement {
   let depth = 0;
   let isTable = false;
   let mayBeLocated = false;
-  for (const word of words) {
+  for (let word = nextWord(sql); word !== undefined; word = nextWord(sql)) {
     if (!isTable && word !== 'TABLE' && word !== 'OR' && word !== 'REPLACE') return isKnown(word) ? DDL : DML;
     if (isTable && depth === 0 && previous === 'AS' && (QUERY_STARTS.has(word) || !isKnown(word))) {
       return { kind: 'dml', writesTableToResults: !mayBeLocated };
@@ -41,8 +41,9 @@ export function classify(sql: string): Statement {
   return /^['"`]/.test(previous) || isKnown(previous) ? DDL : DML;
 }
 
-function* wordsOf(sql: string): Generator<string, undefined> {
-  for (const [token] of sql.matchAll(TOKEN)) {
-    if (!token.startsWith('--') && !token.startsWith('/*')) yield token.toUpperCase();
+function nextWord(sql: string): string | undefined {
+  for (let match = TOKEN.exec(sql); match; match = TOKEN.exec(sql)) {
+    if (!match[0].startsWith('--') && !match[0].startsWith('/*')) return match[0].toUpperCase();
   }
+  return undefined;
 }

@@ -20,11 +20,14 @@ const UNKNOWN: Task = { service: '', action: '', pattern: 'unknown' };
 
 export function taskOf(resource: Json | undefined, references: References): Task {
   const arn = asText(resource) ?? '';
-  if (/^arn:[^:]*:states:[^:]*:[^:]*:activity:/.test(arn)) return ACTIVITY;
-  const [, service, action, suffix] = INTEGRATION.exec(arn) ?? [];
-  if (service !== undefined && (suffix !== undefined || isKnown(action))) {
-    return { service: service === 'states' ? 'sfn' : service, action, pattern: suffix ? suffix.startsWith('.sync') ? 'sync' : 'token' : 'request' };
+  const match = INTEGRATION.exec(arn);
+  if (match) {
+    const { 1: service, 2: action, 3: suffix } = match;
+    if (service === 'activity') return ACTIVITY;
+    const pattern = suffix ? suffix === '.waitForTaskToken' ? 'token' : 'sync' : 'request';
+    if (suffix || isKnown(action)) return { service: service === 'states' ? 'sfn' : service, action, pattern };
   }
+  if (/^arn:[^:]*:states:[^:]*:[^:]*:activity:/.test(arn)) return ACTIVITY;
   // A function's ARN may be followed by an alias.
   const type = references.behind(arn.split(':', 1)[0])?.resource?.type ?? '';
   if (type === TYPES.activity) return ACTIVITY;
@@ -51,7 +54,8 @@ export function argumentOf(state: State, references: References, ...keys: string
   const given = state.jsonata ? state.raw.Arguments : state.raw.Parameters;
   // With no parameters, the state's input is passed as it comes.
   let value: Json | undefined = given ?? atRunTime();
-  for (const key of keys) {
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
     if (!isObject(value)) return isReference(value) || jsonataOf(value) !== undefined ? atRunTime() : undefined;
     const expression: string | undefined = state.jsonata ? undefined : asText(value[`${key}.$`]);
     value = expression === undefined ? value[key] : formatText(expression, atRunTime);

@@ -1,6 +1,5 @@
 import { Graph, State } from './graph';
-import { add, Amount, exactly, knownCount, larger, Measure, NOTHING, repeated, retries } from './measure';
-import { longest } from './paths';
+import { exactly, knownCount, Measure, repeated, retried, Run } from './measure';
 import { awaitsWork, calls } from './task';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
@@ -11,39 +10,40 @@ export const ASSUMED_REQUEST_SECONDS = 0.1;
 export const ASSUMED_AWAITED_SECONDS = 10;
 
 /** Seconds of waits, declared tasks and back-off. The service's own overhead is left out. */
-export function secondsOf(workflow: Workflow): Measure {
-  return new Measure(workflow, (state, seconds) => {
-    const attempt = attemptSeconds(state, seconds, workflow);
-    const { most, likelyDelay, mostDelay } = state.retries;
-    return most === 0 ? attempt : add(attempt, add(retries(state, attempt), { min: 0, plain: 0, worst: likelyDelay, max: mostDelay }));
-  });
+export function secondsOf(state: State, run: Run, workflow: Workflow): number {
+  const attempt = attemptSeconds(state, run, workflow);
+  const { retries } = state;
+  if (retries.most === 0 || run === 'min' || run === 'plain') return attempt;
+  return attempt + (retried(state, run, attempt) + (run === 'max' ? retries.mostDelay : retries.likelyDelay));
 }
 
-function attemptSeconds(state: State, seconds: Measure, workflow: Workflow): Amount {
+function attemptSeconds(state: State, run: Run, workflow: Workflow): number {
+  const { type } = state;
+  if (type === 'Map') return mapSeconds(state, run, workflow);
+  if (type === 'Parallel') return state.bodies.reduce((slowest, body) => Math.max(slowest, workflow.seconds.of(body, run)), 0);
+  if (type !== 'Task' && type !== 'Wait') return 0;
   const { sizes } = workflow;
-  if (state.type === 'Parallel') return state.bodies.reduce((slowest, body) => larger(slowest, seconds.of(body)), NOTHING);
-  if (state.type === 'Map') {
-    const body = seconds.of(state.bodies[0]);
-    const { waves, endsShort } = sizes.fanOut(state);
-    // The body's time is that of a full batch.
-    const fewest = endsShort && waves.min > 1 ? waves.min - 1 : waves.min;
-    // A Distributed Map may tolerate children that fail.
-    const wave = state.distributed && body.min === Infinity ? { ...body, min: 0 } : body;
-    return repeated(wave, { min: fewest, max: waves.max }, likelyWaves(state, workflow));
-  }
   const known = sizes.seconds(state);
-  if (known !== undefined) return known === 0 ? NOTHING : exactly(known);
+  if (known !== undefined) return exactly(known, run);
 
   const child = awaitedChild(state, workflow);
-  const childSeconds = child?.seconds.of(child.root);
-  const likely = sizes.likelySeconds(state) ?? childSeconds?.plain ?? 0;
-  return {
+  if (run === 'min') {
     // A child may send its task token back long before it ends.
-    min: childSeconds && childSeconds.min < Infinity && state.task?.pattern !== 'token' ? childSeconds.min : 0,
-    plain: likely,
-    worst: likely,
-    max: Math.max(sizes.number(state, 'TimeoutSeconds') ?? Infinity, likely),
-  };
+    const least = child && state.task?.pattern !== 'token' ? child.seconds.of(child.root, run) : 0;
+    return least < Infinity ? least : 0;
+  }
+  const likely = (type === 'Wait' ? sizes.likelySeconds(state) : child?.seconds.of(child.root, 'plain')) ?? 0;
+  return run === 'max' ? Math.max(sizes.number(state, 'TimeoutSeconds') ?? Infinity, likely) : likely;
+}
+
+function mapSeconds(map: State, run: Run, workflow: Workflow): number {
+  const body = workflow.seconds.of(map.bodies[0], run);
+  // A Distributed Map may tolerate children that fail.
+  if (run === 'min' && map.distributed && body === Infinity) return 0;
+  const { waves, endsShort } = workflow.sizes.fanOut(map);
+  // The body's time is that of a full batch.
+  const fewest = endsShort && waves.min > 1 ? waves.min - 1 : waves.min;
+  return repeated(body, run, { min: fewest, max: waves.max }, likelyWaves(map, workflow));
 }
 
 /** The rounds that a Map takes at its known size and likely concurrency. */
@@ -57,7 +57,7 @@ export function awaitsChild(state: State): boolean {
 }
 
 function awaitedChild(state: State, { children }: Workflow): Workflow | undefined {
-  return children.has(state) && awaitsChild(state) ? children.get(state) : undefined;
+  return state.task?.service === 'sfn' && awaitsChild(state) ? children.get(state) : undefined;
 }
 
 /** The iterations that a Map can start each second. */
@@ -67,36 +67,36 @@ export function dispatchRate({ distributed, bodies }: State): number {
 
 /** How long states take when undeclared tasks take their assumed time. */
 export class TypicalTime {
-  private readonly graphs = new Map<Graph, { total: number; states: number[] }>();
+  /** The same on every run. `worst` is the one that follows catchers. */
+  private readonly measure: Measure;
 
-  constructor(private readonly workflow: Workflow) {}
+  constructor(private readonly workflow: Workflow) {
+    this.measure = new Measure(workflow, (state) => this.secondsOf(state));
+  }
 
   public of(graph: Graph): number {
-    return this.timed(graph).total;
+    return this.measure.of(graph, 'worst');
+  }
+
+  /** By `State.index`. */
+  public ofStates(graph: Graph): readonly number[] {
+    return this.measure.ofStates(graph, 'worst');
   }
 
   public ofState(state: State): number {
-    return this.timed(state.graph).states[state.index];
-  }
-
-  private timed(graph: Graph) {
-    let timed = this.graphs.get(graph);
-    if (!timed) {
-      const states = graph.states.map((state) => this.secondsOf(state));
-      const state = ({ index }: State) => states[index];
-      this.graphs.set(graph, timed = { total: longest(graph, { state, loop: this.workflow.withLaps(state) }), states });
-    }
-    return timed;
+    return this.measure.ofState(state, 'worst');
   }
 
   private secondsOf(state: State): number {
-    const { sizes } = this.workflow;
-    if (state.type === 'Map') return this.ofMap(state, this.iterations(state));
-    if (state.type === 'Parallel') return state.bodies.reduce((slowest, body) => Math.max(slowest, this.of(body)), 0);
-    const known = sizes.likelySeconds(state);
-    if (known !== undefined || !state.task) return known ?? 0;
+    const { type, task } = state;
+    if (type === 'Map') return this.ofMap(state, this.iterations(state));
+    if (type === 'Parallel') return state.bodies.reduce((slowest, body) => Math.max(slowest, this.of(body)), 0);
+    if (!task) return type === 'Wait' ? this.workflow.sizes.likelySeconds(state) ?? 0 : 0;
+    const declared = this.workflow.sizes.seconds(state);
+    if (declared !== undefined) return declared;
+    const assumed = awaitsWork(state) ? ASSUMED_AWAITED_SECONDS : ASSUMED_REQUEST_SECONDS;
     const child = awaitedChild(state, this.workflow);
-    return Math.max(awaitsWork(state) ? ASSUMED_AWAITED_SECONDS : ASSUMED_REQUEST_SECONDS, child?.typical.of(child.root) ?? 0);
+    return child ? Math.max(assumed, child.typical.of(child.root)) : assumed;
   }
 
   public ofMap(map: State, iterations: number): number {

@@ -1,6 +1,6 @@
 /** How fast an execution draws on one token bucket. */
 import { Graph, State } from './graph';
-import { longest } from './paths';
+import { longest, sumAt } from './paths';
 import { WideMap } from './sizes';
 import { ASSUMED_REQUEST_SECONDS, dispatchRate } from './time';
 import type { Workflow } from './workflow';
@@ -106,18 +106,18 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
   const ofGraph = (graph: Graph): Traffic => {
     const states = graph.states.map(ofState);
     if (states.every((traffic) => traffic === SILENT)) return SILENT;
+    const stateCalls = states.map(({ calls }) => calls);
     const polls: Traffic[] = [];
     const counted: Burst[] = [];
-    for (const component of graph.components.filter(({ cyclic }) => cyclic)) {
+    for (const component of graph.loops) {
       const { lap, seconds, counter } = workflow.loop(component);
-      const lapCalls = sumOf(lap, ({ index }) => states[index].calls);
-      const lapSeconds = Math.max(sumOf(lap, (state) => typical.ofState(state)), ASSUMED_REQUEST_SECONDS);
+      const lapCalls = sumAt(lap, stateCalls);
+      const lapSeconds = Math.max(sumAt(lap, typical.ofStates(graph)), ASSUMED_REQUEST_SECONDS);
       if (seconds > 0) polls.push({ calls: 0, polling: lapCalls / lapSeconds || 0 });
       else if (counter?.laps) counted.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
     }
     const { polling, pollingSource } = maxBy(states.concat(polls), (traffic) => traffic.polling) ?? SILENT;
-    const callsOf = ({ index }: State) => states[index].calls;
-    const calls = longest(graph, { state: callsOf, loop: workflow.withLaps(callsOf) });
+    const calls = longest(graph, { states: stateCalls, loop: workflow.withLaps(() => stateCalls) });
     return { calls, polling, pollingSource, burst: hardest(states.map(({ burst }) => burst).concat(counted), bucket) };
   };
 

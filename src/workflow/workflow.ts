@@ -1,16 +1,18 @@
 import { Component, Graph, State } from './graph';
-import { eventsOf, transitionsIn } from './history';
+import { eventsOf, transitionsOf } from './history';
 import { Loop, loopOf } from './loops';
 import type { Machine } from './machine';
+import { Measure } from './measure';
 import { Held, IDLE, Occupancy, occupancyOf } from './occupancy';
 import { ParsedDefinition } from './parse';
+import { sumAt } from './paths';
 import { Query } from './queries';
 import { Sizes } from './sizes';
 import { calls } from './task';
 import { secondsOf, TypicalTime } from './time';
 import { bucketsOf, Traffic, trafficOf, TRANSITION_RATE } from './traffic';
 import { Limits } from '../quotas/limits';
-import { getOrCreate, sumOf, times } from '../util/collections';
+import { getOrCreate, times } from '../util/collections';
 import { asNumber } from '../util/json';
 
 /** What one execution of a sound definition uses, with the child state machines that it starts. */
@@ -26,9 +28,9 @@ export class Workflow {
   /** The same, with parameters at their defaults. */
   public readonly likelyTimeout?: number;
   public readonly sizes: Sizes;
-  public readonly events = eventsOf(this);
-  public readonly transitions = transitionsIn(this);
-  public readonly seconds = secondsOf(this);
+  public readonly events = new Measure(this, eventsOf);
+  public readonly transitions = new Measure(this, transitionsOf);
+  public readonly seconds = new Measure(this, secondsOf);
   public readonly typical = new TypicalTime(this);
   /** By the id of each rate quota that it draws on. */
   public readonly traffic = new Map<string, Traffic>();
@@ -51,8 +53,6 @@ export class Workflow {
     this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
     const distributed = states.filter((state) => state.distributed && this.sizes.fanOut(state).iterations.max > 0);
     this.executions = [root].concat(distributed.map(({ bodies }) => bodies[0]));
-    this.seconds.of(root);
-    this.typical.of(root);
 
     const held = new Set<Held>();
     const rateIds = new Set(this.executions.some(({ express }) => !express) ? [TRANSITION_RATE] : []);
@@ -63,6 +63,9 @@ export class Workflow {
       if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
     });
     for (const child of new Set(this.children.values())) {
+      child.seconds.of(child.root, 'min');
+      child.seconds.of(child.root, 'plain');
+      child.typical.of(child.root);
       for (const kind of child.occupancies.keys()) held.add(kind);
       for (const rateId of child.traffic.keys()) rateIds.add(rateId);
     }
@@ -85,10 +88,10 @@ export class Workflow {
   }
 
   /** Weighs a loop as its states once, and its lap as often as its counter allows. */
-  public withLaps(amountOf: (state: State) => number) {
+  public withLaps(amounts: () => readonly number[]) {
     return (component: Component, once: number): number => {
       const { lap, counter } = this.loop(component);
-      return counter?.laps ? once + times(counter.laps - 1, sumOf(lap, amountOf)) : once;
+      return counter?.laps ? once + times(counter.laps - 1, sumAt(lap, amounts())) : once;
     };
   }
 }

@@ -19,7 +19,7 @@ export const executionTimeRisk: Rule = {
       const timeout = workflow.likelyTimeout ?? Infinity;
       if (!executionTime.quotas.includes(limit.quota.id) || isOver(gauge) || timeout < limit.low) continue;
       if (mayBeOver(gauge)) {
-        const needsRetries = workflow.seconds.of(execution).plain <= limit.low;
+        const needsRetries = workflow.seconds.of(execution, 'plain') <= limit.low;
         yield { ...atRisk(gauge, '', needsRetries ? ' if its retries and catchers are used' : ' on its longest run'), ...timeFix(gauge, 'worst') };
         continue;
       }

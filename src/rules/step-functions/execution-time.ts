@@ -16,8 +16,8 @@ type Run = 'min' | 'worst';
 function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGauge, run: Run): number | undefined {
   const { seconds, sizes } = workflow;
   const { iterations, waves, concurrency } = sizes.fanOut(map);
-  const wave = seconds.of(map.bodies[0])[run] * (run === 'worst' ? 1 + map.retries.likely : 1);
-  const room = limit.high - seconds.of(execution)[run] + wave * (run === 'min' ? waves.min : likelyWaves(map, workflow));
+  const wave = seconds.of(map.bodies[0], run) * (run === 'worst' ? 1 + map.retries.likely : 1);
+  const room = limit.high - seconds.of(execution, run) + wave * (run === 'min' ? waves.min : likelyWaves(map, workflow));
   const fits = Math.ceil(iterations.max / Math.floor(room / wave));
   return fits > concurrency && fits <= quotaById(concurrencyQuotaId(map)).value ? fits : undefined;
 }
@@ -25,13 +25,13 @@ function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGaug
 /** The state that takes longest, and what to do about it. */
 export function timeFix(gauge: ExecutionGauge, run: Run): { state?: string; fix: string } {
   const { workflow: { seconds }, execution } = gauge;
-  const slowest = maxBy(execution.states, (state) => (seconds.ofState(state)[run] < Infinity ? seconds.ofState(state)[run] : 0))!;
+  const slowest = maxBy(execution.states, (state) => (seconds.ofState(state, run) < Infinity ? seconds.ofState(state, run) : 0))!;
   const otherwise = execution.express ? `make ${execution.parent ? 'the children' : 'the state machine'} STANDARD` : 'hand over to a new execution';
   // A width that leaves room for retries does not turn the error into a warning.
   const fits = slowest.type === 'Map' && (widthThatFits(slowest, gauge, 'worst') ?? widthThatFits(slowest, gauge, run));
   const advice = fits
     ? `Raise MaxConcurrency to ${formatNumber(fits)} on ${quote(slowest.name)}`
-    : `Shorten ${quote(slowest.name)}${seconds.ofState(slowest).plain < seconds.ofState(slowest)[run] ? ' or its retries' : ''}`;
+    : `Shorten ${quote(slowest.name)}${seconds.ofState(slowest, 'plain') < seconds.ofState(slowest, run) ? ' or its retries' : ''}`;
   return { state: slowest.name, fix: `${advice}, or ${otherwise}.` };
 }
 

@@ -29,7 +29,7 @@ export const historyEventsRisk: Rule = {
 
 function longRun(gauge: ExecutionGauge): Violation {
   const { workflow, execution, limit } = gauge;
-  const needsRetries = workflow.events.of(execution).plain + EXECUTION_EVENTS <= limit.low;
+  const needsRetries = workflow.events.of(execution, 'plain') + EXECUTION_EVENTS <= limit.low;
   return { ...atRisk(gauge, '', needsRetries ? ' if its retries and catchers are used' : ' on its longest run'), ...historyFix(gauge) };
 }
 
