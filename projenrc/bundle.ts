@@ -72,6 +72,9 @@ bundle({
   outfile: 'bundle/command.js',
   external: ['./sdk.js'],
   minifyWhitespace: true,
+  minifySyntax: true,
+  banner: { js: '(function (require, __filename, __dirname) {' },
+  footer: { js: '})' },
   lineLimit: 200,
   // commander loads this for subcommands that are programs of their own, of which we have none.
   alias: { 'node:child_process': 'node:fs' },

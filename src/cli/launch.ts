@@ -10,13 +10,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 // Optimizing costs more than it saves, up to the largest apps. Node's own modules, such as those behind stdout, load slowly after this.
-setFlagsFromString('--no-opt');
+setFlagsFromString('--no-opt --semi-space-growth-factor=1');
 
 const file = path.join(__dirname, 'command.js');
 // V8 refuses bytecode from another version of itself, but not from another source of the same length.
 const cache = `${file}.${Math.round(statSync(file).mtimeMs)}.cache`;
 const cachedData = orNothing(() => readFileSync(cache));
-const script = new Script(`(function (require, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`, { filename: file, cachedData });
+const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData });
 
 // Node 20 has no module.enableCompileCache(). Saved at the end, the cache also holds the functions that were compiled on first use.
 if (process.argv[2] === 'check' && (!cachedData || script.cachedDataRejected) && !process.env.NODE_DISABLE_COMPILE_CACHE) {

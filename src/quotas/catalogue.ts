@@ -10,7 +10,7 @@ import { didYouMean } from '../util/suggest';
 export const CATALOGUE: readonly Quota[] = [...ATHENA_QUOTAS, ...GLUE_QUOTAS, ...S3_QUOTAS, ...STEP_FUNCTIONS_QUOTAS];
 
 const BY_ID = new Map(CATALOGUE.map((quota) => [quota.id, quota]));
-const RATE_IDS = new Map<string, string | undefined>();
+const RATE_IDS = { athena: new Map<string, string | undefined>(), sfn: new Map<string, string | undefined>() };
 const APIS = new Map<string, string>();
 
 export function quotaById(id: string): Quota {
@@ -25,7 +25,7 @@ export function defaultIn(quota: Quota, region: string): number {
 
 /** The id of the quota on an API's rate, where the catalogue has one. */
 export function rateQuotaId(service: 'athena' | 'sfn', api: string): string | undefined {
-  return getOrCreate(RATE_IDS, `${service}.${api}`, () => BY_ID.get(`${service}.${kebabCase(api)}-rate`)?.id);
+  return getOrCreate(RATE_IDS[service], api, () => BY_ID.get(`${service}.${kebabCase(api)}-rate`)?.id);
 }
 
 /** The API behind a rate quota: `StartExecution` for `sfn.start-execution-rate`. */

@@ -1,5 +1,5 @@
 /** Control, line-separating and direction-changing characters, which could move the cursor or forge a line. */
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
+const UNPRINTABLE = /[\x00-\x1F\x7F-\x9F\uD800-\uDFFF\u2028\u2029\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
 
 /** Users' text with each unprintable character spelled out as `\u001b`. */
 export function printable(text: string): string {

@@ -19,7 +19,7 @@ const STRING_OR_PLACEHOLDER = new RegExp(`${JSON_STRING_PATTERN}|${PLACEHOLDER.s
 /** Outside a string, references and the digits around them make one value. */
 const STRING_OR_BARE_VALUE = new RegExp(`${JSON_STRING_PATTERN}|[\\w.+\\-\uFDD0\uFDD1]+`, 'g');
 const STRING_OR_SPACE = new RegExp(`(${JSON_STRING_PATTERN})|\\s+`, 'g');
-const NEEDS_ESCAPING = /["\\\p{Cc}]/u;
+const NEEDS_ESCAPING = /["\\\x00-\x1F\x7F-\x9F]/;
 const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g;
 
 /** Reads the definition in whichever way the resource gives it. Where it cannot, it is listed as unchecked. */

@@ -11,6 +11,7 @@ const OPEN = '\uFDD0';
 const REFERENCE_PATTERN = '\uFDD0\\d+\uFDD1';
 const REFERENCES = new RegExp(REFERENCE_PATTERN, 'g');
 const ONE_REFERENCE = new RegExp(`^${REFERENCE_PATTERN}$`);
+const NOT_ASCII = /[\x80-\uFFFF]/;
 const MAX_ALTERNATIVES = 32;
 
 export interface Reference {
@@ -60,7 +61,8 @@ export function knownPrefix(text: string): string {
 }
 
 export function knownBytes(text: string): number {
-  return Buffer.byteLength(knownPart(text));
+  const known = knownPart(text);
+  return NOT_ASCII.test(known) ? Buffer.byteLength(known) : known.length;
 }
 
 export class References {
@@ -116,7 +118,7 @@ export class References {
   }
 
   public assumedNumber(value: Json | undefined): number | undefined {
-    return asNumber(this.assumed(value));
+    return asNumber(typeof value === 'string' ? this.assumed(value) : value);
   }
 
   /** What `value` is under each outcome of the undecided conditions in it. */

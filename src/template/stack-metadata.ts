@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { lazy } from '../util/collections';
-import { MAX_MANIFEST_BYTES, parseJson, readText } from '../util/files';
+import { MAX_MANIFEST_BYTES, readBytes, readJson } from '../util/files';
 import { asList, asObject, asText, isObject, Json, JsonObject } from '../util/json';
 
 export interface MetadataEntry {
@@ -31,9 +31,9 @@ export class StackMetadata {
   public entries(type: string, mark = type): MetadataEntry[] {
     const name = asText(this.artifact.additionalMetadataFile);
     const file = name && path.join(this.directory, name);
-    const text = file ? readText(file, MAX_MANIFEST_BYTES) : '';
+    const mayHoldOne = file && readBytes(file, MAX_MANIFEST_BYTES).includes(mark);
     const found: MetadataEntry[] = [];
-    for (const section of [this.artifact.metadata, file && text.includes(mark) ? parseJson(text, file) : {}].map(asObject)) {
+    for (const section of [this.artifact.metadata, mayHoldOne ? readJson(file) : {}].map(asObject)) {
       Object.keys(section).forEach((key) => asList(section[key]).forEach((entry) => {
         if (isObject(entry) && entry.type === type) found.push({ constructPath: key.slice(1), data: entry.data });
       }));

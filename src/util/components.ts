@@ -1,39 +1,48 @@
+/** Above every position, and still a small integer to V8. */
+const CLOSED = 2 ** 30 - 1;
+
+interface Visit<T> {
+  readonly successors: readonly T[];
+  cursor: number;
+  /** Its place among the open nodes; `CLOSED` once it is in a component. */
+  position: number;
+  /** The least position that it leads back to. */
+  low: number;
+  readonly caller: Visit<T> | undefined;
+}
+
 /**
  * The strongly connected components that can be reached from `roots`, each after all those that it leads to.
  * A component starts with the node by which it is first entered. Tarjan's algorithm, without recursion.
  */
-export function stronglyConnected<T>(roots: Iterable<T>, successorsOf: (node: T) => readonly T[]): T[][] {
-  interface Visit { node: T; index: number; low: number; successors: readonly T[]; cursor: number; position: number }
+export function stronglyConnected<T>(roots: readonly T[], successorsOf: (node: T) => readonly T[]): T[][] {
   const components: T[][] = [];
-  const visits = new Map<T, Visit>();
+  const visits = new Map<T, Visit<T>>();
   const open: T[] = [];
-  const path: Visit[] = [];
-  const enter = (node: T) => {
-    const visit = { node, index: visits.size, low: visits.size, successors: successorsOf(node), cursor: 0, position: open.push(node) - 1 };
-    visits.set(node, visit);
-    path.push(visit);
-  };
+  // Stands above the roots, and is never closed.
+  const top: Visit<T> = { successors: roots, cursor: 0, position: -1, low: -1, caller: undefined };
 
-  for (const root of roots) {
-    if (!visits.has(root)) enter(root);
-    while (path.length > 0) {
-      const visit = path[path.length - 1];
-      if (visit.cursor < visit.successors.length) {
-        const successor = visit.successors[visit.cursor++];
-        const seen = visits.get(successor);
-        if (seen) visit.low = Math.min(visit.low, seen.index);
-        else enter(successor);
-        continue;
-      }
-      path.pop();
-      if (visit.low === visit.index) {
-        const component = open.splice(visit.position);
-        for (const node of component) visits.get(node)!.index = Infinity;
-        components.push(component);
+  for (let visit = top; ;) {
+    const { successors, caller, position, low } = visit;
+    if (visit.cursor < successors.length) {
+      const node = successors[visit.cursor++];
+      const seen = visits.get(node);
+      if (seen) {
+        if (seen.position < low) visit.low = seen.position;
       } else {
-        path[path.length - 1].low = Math.min(path[path.length - 1].low, visit.low);
+        const next = open.push(node) - 1;
+        visits.set(node, visit = { successors: successorsOf(node), cursor: 0, position: next, low: next, caller: visit });
       }
+      continue;
     }
+    if (!caller) return components;
+    if (low === position) {
+      const component = open.splice(position);
+      for (let i = 0; i < component.length; i++) visits.get(component[i])!.position = CLOSED;
+      components.push(component);
+    } else if (low < caller.low) {
+      caller.low = low;
+    }
+    visit = caller;
   }
-  return components;
 }

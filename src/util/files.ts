@@ -30,13 +30,17 @@ export function onFile<T>(file: string, operation: () => T): T {
   }
 }
 
-export function readText(file: string, maxBytes = MAX_FILE_BYTES): string {
+export function readBytes(file: string, maxBytes: number): Buffer {
   return onFile(file, () => {
     const stats = statSync(file);
     if (!stats.isFile()) throw new Error('not a file');
     if (stats.size > maxBytes) throw new Error(`larger than the limit of ${maxBytes / MIB} MiB`);
-    return legacyHookDecode(readFileSync(file));
+    return readFileSync(file);
   });
+}
+
+export function readText(file: string, maxBytes = MAX_FILE_BYTES): string {
+  return legacyHookDecode(readBytes(file, maxBytes));
 }
 
 export function parseJson(text: string, file: string): Json {

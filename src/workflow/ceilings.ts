@@ -6,7 +6,7 @@ import { knownCount } from './measure';
 import { longestThrough, sumAt } from './paths';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
-import { maxBy, sumOf } from '../util/collections';
+import { mapDefined, maxBy, sumOf } from '../util/collections';
 import { isObject, stringsIn } from '../util/json';
 
 export interface MapCeiling {
@@ -27,7 +27,7 @@ export interface HistoryCeilings {
   readonly maps: MapCeiling[];
   readonly loops: LoopCeiling[];
   /** The polling loop that uses the history up soonest, counting the others that run beside it. */
-  readonly soonest?: Poll & { readonly seconds: number };
+  readonly soonest?: Poll;
 }
 
 interface Poll {
@@ -41,64 +41,61 @@ interface Poll {
   readonly several: boolean;
 }
 
-/** A rule and the report ask the same of nearly every execution. */
-const LAST_CEILINGS = new WeakMap<Graph, { limit: number; run: string; ceilings: HistoryCeilings }>();
-
 /** For one Standard execution: the definition, or the body of a Distributed Map. */
 export function historyCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst' = 'plain'): HistoryCeilings {
-  const last = LAST_CEILINGS.get(execution);
-  if (last?.limit === limit && last.run === run) return last.ceilings;
-  const ceilings = computeCeilings(workflow, execution, limit, run);
-  LAST_CEILINGS.set(execution, { limit, run, ceilings });
-  return ceilings;
-}
-
-function computeCeilings(workflow: Workflow, execution: Graph, limit: number, run: 'plain' | 'worst'): HistoryCeilings {
   const { events, sizes } = workflow;
   const maps: MapCeiling[] = [];
   const loops: LoopCeiling[] = [];
-  const lastsFor = ({ room, eventsPerSecond }: Poll) => atLeastZero(room / eventsPerSecond);
 
   /** `outside` events come from the rest of the run, which passes `copies` times through `graph`. Returns its soonest poll. */
   const visit = (graph: Graph, outside: number, copies: number): Poll | undefined => {
     const nested = graph.states.filter((state) => state.bodies.length > 0 && !state.distributed);
     if (copies === 0 || graph.loops.length + nested.length === 0) return undefined;
     const plain = events.ofStates(graph, 'plain');
-    const through = longestThrough(graph, { states: events.ofStates(graph, run), loop: workflow.withLaps(() => plain), withoutCatchers: run === 'plain' });
+    const through = longestThrough(graph, {
+      states: events.ofStates(graph, run),
+      loop: (component, once) => workflow.withLaps(component, once, () => plain),
+      withoutCatchers: run === 'plain',
+    });
     const spare = (state: State) => limit - outside - copies * through[state.index];
 
-    const laps = new Map<State, number>();
-    const polls = graph.loops.flatMap((component): Poll[] => {
+    const laps: number[] = [];
+    const polls = mapDefined(graph.loops, (component): Poll | undefined => {
       const loop = workflow.loop(component);
       const counted = loop.counter?.laps ?? 1;
-      for (const state of loop.lap) laps.set(state, counted);
+      if (counted !== 1) loop.lap.forEach(({ index }) => laps[index] = counted);
       const eventsPerLap = sumAt(loop.lap, plain);
       const room = spare(loop.lap[0]);
       loops.push({ loop, laps: atLeastZero(counted + Math.floor(room / (copies * eventsPerLap))) });
-      return loop.wait && !loop.counter ? [{ loop, room, eventsPerLap, eventsPerSecond: eventsPerLap / loop.seconds, several: false }] : [];
+      return loop.wait && !loop.counter ? { loop, room, eventsPerLap, eventsPerSecond: eventsPerLap / loop.seconds, several: false } : undefined;
     });
-    for (const state of nested) {
+    nested.forEach((state) => {
       const fanOut = state.type === 'Map' ? sizes.fanOut(state) : undefined;
-      const passes = copies * ((laps.get(state) ?? 1) + (run === 'worst' ? state.retries.likely : 0));
+      const passes = copies * ((laps[state.index] ?? 1) + (run === 'worst' ? state.retries.likely : 0));
       const inner = passes * (fanOut ? knownCount(fanOut.iterations) : 1);
       if (fanOut) {
         const perItem = events.of(state.bodies[0], run) + ITERATION_EVENTS;
         const items = atLeastZero(knownCount(fanOut.iterations) + Math.floor(spare(state) / (passes * perItem)));
         maps.push({ state, items, events: inner * perItem });
       }
-      const inside = state.bodies.flatMap((body) => visit(body, limit - spare(state) - inner * events.of(body, run), inner) ?? []);
+      const inside = mapDefined(state.bodies, (body) => visit(body, limit - spare(state) - inner * events.of(body, run), inner));
       const fastest = maxBy(inside, (poll) => poll.eventsPerSecond);
-      if (!fastest) continue;
+      if (!fastest) return;
       const together = (part: 'eventsPerSecond' | 'eventsPerLap') => sumOf(inside, (poll) => poll[part]) * Math.max(fanOut?.width.min ?? 1, 1);
       const several = fastest.several || inside.length > 1;
       const poll = { ...fastest, eventsPerSecond: together('eventsPerSecond'), eventsPerLap: together('eventsPerLap'), several };
       if (lastsFor(poll) < deadlineOf(state, workflow)) polls.push(poll);
-    }
+    });
     return maxBy(polls, (poll) => -lastsFor(poll));
   };
 
   const poll = visit(execution, EXECUTION_EVENTS, 1);
-  return { maps, loops, soonest: poll && { seconds: lastsFor(poll), ...poll } };
+  return { maps, loops, soonest: poll };
+}
+
+/** The seconds after which a polling loop has filled the history. */
+export function lastsFor({ room, eventsPerSecond }: Poll): number {
+  return atLeastZero(room / eventsPerSecond);
 }
 
 /** A branch that always fails ends its Parallel, which is how authors give the other branches a timeout. */

@@ -109,6 +109,7 @@ function splitArguments(text: string): string[] | undefined {
 }
 
 function atPath(expression: string, { jsonata, input, variables, result, item }: Scope): Shape {
+  if (input === undefined && expression.startsWith('$.')) return undefined;
   const path = parsePath(expression);
   // In JSONata a hyphen subtracts, and an index applies after the path has been mapped over lists.
   if (!path || (jsonata && /[-[]/.test(expression))) return undefined;

@@ -14,8 +14,6 @@ export interface Loop {
   readonly seconds: number;
   /** Present where a counter ends the loop; `laps` too where its bound is a literal, and then within the timeout. */
   readonly counter?: { readonly laps?: number };
-  /** The least wait that every way round passes, or 0. */
-  readonly pace: number;
 }
 
 interface Step {
@@ -29,12 +27,7 @@ interface Step {
 }
 
 export function loopOf(component: Component, sizes: Sizes, timeout = Infinity): Loop {
-  const { lap, polls } = busiestLap(component, sizes);
-  const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
-  const unpaced = (state: State) => state.transitions.map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
-  const isOneRing = component.inner.length === component.states.length;
-  const skipsWaiting = isOneRing ? !lap.some(waits) : stronglyConnected(component.states.filter((state) => waits(state) === 0), unpaced)
-    .some((states) => states.length > 1 || unpaced(states[0]).includes(states[0]));
+  const { lap, polls } = busiestLap(component.states[0], sizes);
   const seconds = sumOf(lap, (state) => sizes.likelySeconds(state) ?? 0);
   const counter = counterOf(component, lap, sizes);
   return {
@@ -42,25 +35,32 @@ export function loopOf(component: Component, sizes: Sizes, timeout = Infinity): 
     wait: polls ? lap.find((state) => state.type === 'Wait' && sizes.likelySeconds(state)) : undefined,
     seconds,
     counter: counter?.laps && timeout > 0 ? { laps: Math.min(counter.laps, Math.floor(timeout / seconds) + 1 || 1) } : counter,
-    pace: skipsWaiting ? 0 : component.states.reduce((least, state) => Math.min(least, waits(state) || Infinity), Infinity),
   };
 }
 
+/** The least wait that every way round a loop passes, or 0. */
+export function paceOf({ states, inner }: Component, sizes: Sizes): number {
+  const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
+  const unpaced = (state: State) => state.transitions.map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
+  const isOneRing = inner.length === states.length;
+  const skipsWaiting = isOneRing ? !states.some(waits) : stronglyConnected(states.filter((state) => waits(state) === 0), unpaced)
+    .some((ring) => ring.length > 1 || unpaced(ring[0]).includes(ring[0]));
+  return skipsWaiting ? 0 : states.reduce((least, state) => Math.min(least, waits(state) || Infinity), Infinity);
+}
+
 /** One depth-first walk: each transition back onto the current path closes a lap, whose totals are differences. */
-function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[]; polls: boolean } {
-  const onPath = new Map<State, Step>();
-  const seen = new Set<State>();
+function busiestLap(entry: State, sizes: Sizes): { lap: State[]; polls: boolean } {
+  /** A state that the walk has left again has no step. */
+  const onPath = new Map<State, Step | undefined>();
   const stepTo = (state: State, previous?: Step): Step => {
-    const seconds = sizes.likelySeconds(state);
     const step = {
       state,
       previous,
       states: (previous?.states ?? 0) + 1,
-      waited: (previous?.waited ?? 0) + (state.type === 'Wait' ? seconds ?? 0 : 0),
+      waited: (previous?.waited ?? 0) + (state.type === 'Wait' ? sizes.likelySeconds(state) ?? 0 : 0),
       openEnded: (previous?.openEnded ?? 0) + Number(isOpenEnded(state, sizes)),
       cursor: 0,
     };
-    seen.add(state);
     onPath.set(state, step);
     return step;
   };
@@ -70,14 +70,14 @@ function busiestLap({ states: [entry] }: Component, sizes: Sizes): { lap: State[
     const to: State | undefined = step.state.transitions[step.cursor++]?.to;
     const first = to && onPath.get(to);
     if (!to) {
-      onPath.delete(step.state);
+      onPath.set(step.state, undefined);
       step = step.previous;
     } else if (first) {
       const before = first.previous ?? { states: 0, waited: 0, openEnded: 0 };
       const length = step.states - before.states;
       const score = step.waited > before.waited && step.openEnded === before.openEnded ? length / (step.waited - before.waited) : 0;
       if (score > best.score) best = { last: step, length, score };
-    } else if (!seen.has(to) && inSameLoop(entry, to)) {
+    } else if (!onPath.has(to) && inSameLoop(entry, to)) {
       step = stepTo(to, step);
     }
   }

@@ -1,4 +1,5 @@
 import { Component, Graph, State } from './graph';
+import { paceOf } from './loops';
 import { cheapest, longest } from './paths';
 import type { Workflow } from './workflow';
 import { Range } from '../template/conditions';
@@ -74,15 +75,15 @@ export class Measure {
         end: ({ ends, index }) => (ends ? states[index] : Infinity),
       });
     }
-    const loop = run === 'max'
-      ? (component: Component, once: number) => times(once, this.mostLaps(component))
-      : this.workflow.withLaps(() => this.ofStates(graph, 'plain'));
+    const loop = (component: Component, once: number) => (run === 'max'
+      ? times(once, this.mostLaps(component))
+      : this.workflow.withLaps(component, once, () => this.ofStates(graph, 'plain')));
     return longest(graph, { states, loop, withoutCatchers: run === 'plain' });
   }
 
   /** Between two waits a run passes each state of the loop once at most. */
   private mostLaps(component: Component): number {
-    const { timeout } = this.workflow;
-    return timeout === undefined ? Infinity : Math.floor(timeout / this.workflow.loop(component).pace) + 2 || Infinity;
+    const { timeout, sizes } = this.workflow;
+    return timeout === undefined ? Infinity : Math.floor(timeout / paceOf(component, sizes)) + 2 || Infinity;
   }
 }

@@ -7,7 +7,7 @@ import { QueryKind } from './sql';
 import { awaitsWork, calls } from './task';
 import { ASSUMED_AWAITED_SECONDS, awaitsChild } from './time';
 import type { Workflow } from './workflow';
-import { lazy, maxBy, sumOf, times } from '../util/collections';
+import { getOrCreate, maxBy, NONE, sumOf, times } from '../util/collections';
 
 /** `queries` is DML and DDL together. */
 export type Held = QueryKind | 'queries' | 'executions' | 'mapRuns';
@@ -37,22 +37,23 @@ export type Parts =
   | { readonly kind: 'sequence' | 'parallel'; readonly of: readonly Occupancy[] }
   | { readonly kind: 'map'; readonly map: WideMap; readonly perIteration: number; readonly body: Occupancy };
 
-export const IDLE: Occupancy = { awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: [] };
+export const IDLE: Occupancy = { awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: NONE, parts: undefined, task: undefined };
 
 export function peakOf({ awaited, detached }: Occupancy): number {
   return awaited + detached;
 }
 
 export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
+  let polled: Map<Graph, Set<State>> | undefined;
+
   const ofGraph = (graph: Graph): Occupancy => {
-    const polled = lazy(() => polledStates(graph));
-    const states = graph.states.map((state) => ofState(state, polled));
+    const states = graph.states.map(ofState);
     const busy = states.filter((occupancy) => occupancy !== IDLE);
     if (busy.length === 0) return IDLE;
 
-    const seconds = states.map((occupancy) => occupancy.seconds);
-    const most = (part: 'awaited' | 'exposed' | 'certain') => maxBy(busy, (occupancy) => occupancy[part])!;
-    const [widest, surest, mostExposed] = [most('awaited'), most('certain'), most('exposed')];
+    const widest = maxBy(busy, ({ awaited }) => awaited)!;
+    const surest = maxBy(busy, ({ certain }) => certain)!;
+    const mostExposed = maxBy(busy, ({ exposed }) => exposed)!;
     const piling = busy.find(({ detached }) => detached > 0);
     const unavoidable = surest.certain === 0 ? 0 : cheapest(graph, {
       step: ({ from, caught }, rest) => (caught ? Infinity : Math.max(states[from.index].unavoidable, rest)),
@@ -71,15 +72,15 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       exposed: mostExposed.exposed,
       certain: surest.certain,
       unavoidable: unavoidable < Infinity ? unavoidable : 0,
-      seconds: longest(graph, { states: seconds, loop: workflow.withLaps(() => seconds) }),
+      seconds: workflow.longest(graph, states.map(({ seconds }) => seconds)),
       parts: busy.length === 1 ? busy[0].parts : { kind: 'sequence', of: busy },
       maps: (surest.certain === widest.awaited ? surest : widest).maps,
       task: (piling ?? mostExposed).task,
     };
   };
 
-  const ofState = (state: State, polled: () => Set<State>): Occupancy => {
-    const own = state.task ? ofTask(state, polled) : state.bodies.length > 0 ? ofBodies(state) : IDLE;
+  const ofState = (state: State): Occupancy => {
+    const own = state.task ? ofTask(state) : state.bodies.length > 0 ? ofBodies(state) : IDLE;
     if (own === IDLE || peakOf(own) === 0) return IDLE;
     // What a state starts may outlast it.
     const seconds = state.type === 'Parallel' ? own.seconds : Math.max(workflow.typical.ofState(state), own.seconds);
@@ -87,9 +88,8 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
   };
 
   const ofBodies = (state: State): Occupancy => {
-    const bodies = state.bodies.map(ofGraph);
-    if (state.type === 'Parallel') return together(bodies);
-    const [body] = bodies;
+    if (state.type === 'Parallel') return together(state.bodies.map(ofGraph));
+    const body = ofGraph(state.bodies[0]);
     const { width, iterations, endsShort } = workflow.sizes.fanOut(state);
     const isChild = held === 'executions' && state.distributed && !state.bodies[0].express;
     const perIteration = body.awaited + Number(isChild);
@@ -98,6 +98,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const hasShortOne = endsShort && body.maps.length > 0 && width.min > 1 && width.min === iterations.min;
     const unavoidable = times(width.min - Number(hasShortOne ?? false), body.unavoidable);
     const map = workflow.sizes.wideMap(state);
+    const parts: Parts = { kind: 'map', map, perIteration, body };
     return {
       awaited: share + Number(held === 'mapRuns' && state.distributed),
       detached: times(iterations.max, body.detached),
@@ -106,20 +107,21 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
       unavoidable,
       seconds: body.seconds,
       maps: width.max > 1 && share > 0 ? [map] : body.maps,
-      parts: { kind: 'map', map, perIteration, body },
+      parts,
       task: body.task,
     };
   };
 
-  const ofTask = (state: State, polled: () => Set<State>): Occupancy => {
+  const ofTask = (state: State): Occupancy => {
     const query = workflow.queries.get(state);
     if (query && !query.reserved && (held === 'queries' || held === query.kind)) {
       const certain = Number(awaitsWork(state) && !query.uncertain);
-      const awaited = Number(awaitsWork(state) || polled().has(state));
+      const awaited = Number(awaitsWork(state) || getOrCreate(polled ??= new Map(), state.graph, () => polledStates(state.graph)).has(state));
       const seconds = workflow.sizes.seconds(state) ?? ASSUMED_AWAITED_SECONDS;
-      return { awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, seconds, maps: [], parts: undefined, task: state };
+      return { awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, seconds, maps: NONE, parts: undefined, task: state };
     }
-    const child = workflow.children.get(state);
+    if (state.task!.service !== 'sfn') return IDLE;
+    const child = workflow.childOf(state);
     const isOpen = held === 'executions' && calls(state, 'sfn', 'startExecution') && !workflow.startsExpress(state);
     const inner = child?.occupancy(held) ?? IDLE;
     if (!isOpen && inner === IDLE) return IDLE;

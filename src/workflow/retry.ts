@@ -1,5 +1,5 @@
 import { isKnown, isReference, References } from '../template/references';
-import { asList, asObject, at, Json } from '../util/json';
+import { asObject, Json } from '../util/json';
 
 export interface Retrier {
   readonly errors: readonly Json[];
@@ -21,28 +21,40 @@ export const NO_RETRIES: Retries = { retriers: [], likely: 0, most: 0, likelyDel
 /** Faults of the Lambda service itself, which the CDK retries on every invocation. They are too rare to warn about. */
 const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'ClientExecutionTimeout'].map((name) => `Lambda.${name}Exception`));
 
-export function retriesOf(raw: Json | undefined, references: References): Retries {
+export function retriesOf(raw: Json, references: References): Retries {
   if (!Array.isArray(raw)) return NO_RETRIES;
-  const total = { retriers: [] as Retrier[], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
-  const setting = (value: Json | undefined, fallback: number) =>
-    (value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0));
-  raw.forEach((retrier) => {
+  const total = { retriers: NO_RETRIES.retriers, likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
+  total.retriers = raw.map((retrier) => {
+    if (isReference(retrier)) {
+      // A whole retrier may stand under a condition, and then may retry anything any number of times.
+      total.most = total.mostDelay = Infinity;
+      return { errors: [retrier], mostAttempts: Infinity };
+    }
     const { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
-    // A whole retrier may stand under a condition, and then may retry anything any number of times.
-    const isUnknown = isReference(retrier);
-    const errors = isUnknown ? [retrier] : errorsOf(retrier);
-    const attempts = isUnknown ? 0 : Math.floor(setting(MaxAttempts, 3));
-    const mostAttempts = isUnknown || isReference(MaxAttempts) ? Infinity : attempts;
-    const delay = backOff(attempts, setting(IntervalSeconds, 1), setting(BackoffRate, 2), setting(MaxDelaySeconds, Infinity));
-    total.retriers.push({ errors, mostAttempts });
-    total.most += mostAttempts;
+    const errors = errorsOf(retrier);
+    const attempts = Math.floor(setting(MaxAttempts, 3, references));
+    const mostAttempts = isReference(MaxAttempts) ? Infinity : attempts;
+    const delay = backOff(attempts, setting(IntervalSeconds, 1, references), setting(BackoffRate, 2, references), setting(MaxDelaySeconds, Infinity, references));
     const mayTakeLonger = mostAttempts === Infinity || isReference(IntervalSeconds) || isReference(BackoffRate) || isReference(MaxDelaySeconds);
+    total.most += mostAttempts;
     total.mostDelay += mayTakeLonger ? Infinity : delay;
-    if (errors.every((error) => LAMBDA_FAULTS.has(error))) return;
-    total.likely += attempts;
-    total.likelyDelay += delay;
+    if (!errors.every(isLambdaFault)) {
+      total.likely += attempts;
+      total.likelyDelay += delay;
+    }
+    return { errors, mostAttempts };
   });
   return total;
+}
+
+function setting(value: Json | undefined, fallback: number, references: References): number {
+  if (value === undefined) return fallback;
+  const number = references.assumedNumber(value) ?? fallback;
+  return number > 0 ? number : 0;
+}
+
+function isLambdaFault(error: Json): boolean {
+  return LAMBDA_FAULTS.has(error);
 }
 
 /** A geometric series that flattens at `cap`, summed in closed form: there may be 99,999,999 attempts. */
@@ -58,6 +70,6 @@ export function mayMatch(errors: readonly Json[], error: string): boolean {
 }
 
 export function errorsOf(clause: Json): Json[] {
-  const errors = at(clause, 'ErrorEquals');
-  return isReference(errors) ? [errors] : asList(errors);
+  const errors = asObject(clause).ErrorEquals;
+  return Array.isArray(errors) ? errors : isReference(errors) ? [errors] : [];
 }

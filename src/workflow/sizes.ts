@@ -45,15 +45,11 @@ export class Sizes {
       const sure = isSet ? this.number(state, 'MaxConcurrency') : 0;
       const setting = sure ?? this.references.assumedNumber(state.raw.MaxConcurrency) ?? 0;
       const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
-      const [fewest, most] = sure === undefined ? [1, cap] : [concurrency, concurrency];
-      return {
-        items,
-        iterations,
-        endsShort,
-        concurrency,
-        width: { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) },
-        waves: { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) },
-      };
+      const fewest = sure === undefined ? 1 : concurrency;
+      const most = sure === undefined ? cap : concurrency;
+      const width = { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) };
+      const waves = { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) };
+      return { items, iterations, endsShort, concurrency, width, waves };
     });
   }
 

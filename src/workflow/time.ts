@@ -56,8 +56,8 @@ export function awaitsChild(state: State): boolean {
   return calls(state, 'sfn', 'startSyncExecution') || (calls(state, 'sfn', 'startExecution') && awaitsWork(state));
 }
 
-function awaitedChild(state: State, { children }: Workflow): Workflow | undefined {
-  return state.task?.service === 'sfn' && awaitsChild(state) ? children.get(state) : undefined;
+function awaitedChild(state: State, workflow: Workflow): Workflow | undefined {
+  return state.task?.service === 'sfn' && awaitsChild(state) ? workflow.childOf(state) : undefined;
 }
 
 /** The iterations that a Map can start each second. */

@@ -1,12 +1,12 @@
 /** How fast an execution draws on one token bucket. */
 import { Graph, State } from './graph';
-import { longest, sumAt } from './paths';
+import { sumAt } from './paths';
 import { WideMap } from './sizes';
 import { ASSUMED_REQUEST_SECONDS, dispatchRate } from './time';
 import type { Workflow } from './workflow';
 import { rateQuotaId } from '../quotas/catalogue';
 import { TokenBucket } from '../quotas/limits';
-import { maxBy, sumOf, times } from '../util/collections';
+import { maxBy, NONE, sumOf, times } from '../util/collections';
 
 export const TRANSITION_RATE = 'sfn.state-transition-rate';
 const CALLBACK_RATE = 'sfn.send-task-success-rate';
@@ -38,22 +38,21 @@ export interface Traffic {
   readonly burst?: Burst;
 }
 
-const SILENT: Traffic = { calls: 0, polling: 0 };
-const ONE_CALL: Traffic = { calls: 1, polling: 0 };
-const NO_BUCKETS: readonly string[] = [];
+const SILENT: Traffic = { calls: 0, polling: 0, pollingSource: undefined, burst: undefined };
+const ONE_CALL: Traffic = { ...SILENT, calls: 1 };
 
 export function startRateId(express: boolean | undefined): string {
   return express ? 'sfn.start-express-execution-rate' : 'sfn.start-execution-rate';
 }
 
-/** The rate quotas that one pass through a state draws on, beside the state transition. `express` is of the state machine that it starts. */
-export function bucketsOf(state: State, express: boolean): readonly string[] {
+/** The rate quotas that one pass through a state draws on, beside the state transition. */
+export function bucketsOf(state: State, workflow: Workflow): readonly string[] {
   if (state.distributed) return ['sfn.start-map-run-rate'];
-  if (!state.task) return NO_BUCKETS;
+  if (!state.task) return NONE;
   const { service, action, pattern } = state.task;
   if (pattern === 'activity') return ['sfn.get-activity-task-rate', CALLBACK_RATE];
   const api = service === 'athena' || service === 'sfn' ? rateQuotaId(service, action) : service === 'http' && 'sfn.http-task-rate';
-  const own = !api ? NO_BUCKETS : [api === startRateId(false) ? startRateId(express) : api];
+  const own = !api ? NONE : [api === startRateId(false) ? startRateId(workflow.startsExpress(state)) : api];
   return pattern === 'token' ? [...own, CALLBACK_RATE] : own;
 }
 
@@ -64,21 +63,17 @@ export function pressureOf(burst: Burst | undefined, { size, refill }: TokenBuck
   return rate > refill && burst.calls <= size + refill * burst.seconds ? 0 : rate;
 }
 
+/** Where the bucket absorbs them all, this is the one that would overflow it first if it were multiplied. */
 export function hardest(bursts: readonly (Burst | undefined)[], bucket: TokenBucket): Burst | undefined {
-  const present = bursts.filter((burst) => burst !== undefined);
-  if (present.length < 2) return present[0];
-  const pressing = maxBy(present, (burst) => pressureOf(burst, bucket) || -Infinity);
-  // Where the bucket absorbs them all, keep the one that would overflow it first if it were multiplied.
-  return pressing ?? maxBy(present, ({ calls, seconds }) => calls / (bucket.size + bucket.refill * seconds));
+  if (bursts.length < 2) return bursts[0];
+  return maxBy(bursts, (burst) => (burst ? pressureOf(burst, bucket) || -(bucket.size + bucket.refill * burst.seconds) / burst.calls : -Infinity));
 }
 
-/** The bursts of `width` runs of `body` that all start within `seconds`. */
-export function sideBySide(body: Traffic, width: number, seconds = ASSUMED_REQUEST_SECONDS, source?: Source): (Burst | undefined)[] {
-  const { burst } = body;
-  return [
-    { calls: width, seconds, source },
-    burst && { calls: width * burst.calls, seconds: Math.max(burst.seconds, seconds), source: source ?? burst.source },
-  ];
+/** The hardest of `whole` and the bursts of `width` runs of `body` that all start within `seconds`. */
+export function sideBySide(whole: Burst, { burst }: Traffic, width: number, bucket: TokenBucket, seconds = ASSUMED_REQUEST_SECONDS, source?: Source) {
+  const inStep = burst && { calls: width * burst.calls, seconds: Math.max(burst.seconds, seconds), source: source ?? burst.source };
+  const start = { calls: width, seconds, source };
+  return hardest([whole, start, inStep], bucket);
 }
 
 function ofMap(map: State, body: Traffic, { typical, sizes }: Workflow, bucket: TokenBucket): Traffic {
@@ -89,50 +84,52 @@ function ofMap(map: State, body: Traffic, { typical, sizes }: Workflow, bucket: 
   const source = wide.width > 1 ? { state: map, width: wide.width, sized: wide.sized, slotRate } : undefined;
   const width = Math.min(wide.width, count);
   const items = map.distributed && sizes.fanOut(map).iterations.max === Infinity ? Math.max(count, ASSUMED_DISTRIBUTED_ITEMS) : count;
+  const whole = { calls: items * body.calls, seconds: typical.ofMap(map, items), source: source ?? body.burst?.source };
   return {
     calls: count * body.calls,
     polling: times(wide.width, body.polling),
     pollingSource: source ?? body.pollingSource,
-    burst: hardest([
-      { calls: items * body.calls, seconds: typical.ofMap(map, items), source: source ?? body.burst?.source },
-      ...sideBySide(body, width, Math.max(width / dispatchRate(map), ASSUMED_REQUEST_SECONDS), source),
-    ], bucket),
+    burst: sideBySide(whole, body, width, bucket, Math.max(width / dispatchRate(map), ASSUMED_REQUEST_SECONDS), source),
   };
 }
 
 export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucket): Traffic {
-  const { typical, children } = workflow;
+  const { typical } = workflow;
+  const isTransition = rateId === TRANSITION_RATE;
 
   const ofGraph = (graph: Graph): Traffic => {
-    const states = graph.states.map(ofState);
-    if (states.every((traffic) => traffic === SILENT)) return SILENT;
-    const stateCalls = states.map(({ calls }) => calls);
-    const polls: Traffic[] = [];
-    const counted: Burst[] = [];
-    for (const component of graph.loops) {
+    const bursts: Burst[] = [];
+    let poller: Traffic | undefined;
+    let isSilent = true;
+    const calls = graph.states.map((state) => {
+      const traffic = ofState(state);
+      if (!poller || traffic.polling > poller.polling) poller = traffic;
+      if (traffic.burst) bursts.push(traffic.burst);
+      isSilent &&= traffic === SILENT;
+      return traffic.calls;
+    });
+    if (isSilent) return SILENT;
+    graph.loops.forEach((component) => {
       const { lap, seconds, counter } = workflow.loop(component);
-      const lapCalls = sumAt(lap, stateCalls);
+      const lapCalls = sumAt(lap, calls);
       const lapSeconds = Math.max(sumAt(lap, typical.ofStates(graph)), ASSUMED_REQUEST_SECONDS);
-      if (seconds > 0) polls.push({ calls: 0, polling: lapCalls / lapSeconds || 0 });
-      else if (counter?.laps) counted.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
-    }
-    const { polling, pollingSource } = maxBy(states.concat(polls), (traffic) => traffic.polling) ?? SILENT;
-    const calls = longest(graph, { states: stateCalls, loop: workflow.withLaps(() => stateCalls) });
-    return { calls, polling, pollingSource, burst: hardest(states.map(({ burst }) => burst).concat(counted), bucket) };
+      if (seconds > 0 && lapCalls / lapSeconds > poller!.polling) poller = { ...SILENT, polling: lapCalls / lapSeconds };
+      if (!(seconds > 0) && counter?.laps) bursts.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
+    });
+    const { polling, pollingSource } = poller!;
+    return { calls: workflow.longest(graph, calls), polling, pollingSource, burst: hardest(bursts, bucket) };
   };
 
   const ofState = (state: State): Traffic => {
-    const child = children.get(state);
-    const own = rateId === TRANSITION_RATE ? !state.graph.express : bucketsOf(state, workflow.startsExpress(state)).includes(rateId);
-    const inner = state.bodies.length > 0 ? ofBodies(state) : child?.traffic.get(rateId) ?? SILENT;
+    const own = isTransition ? !state.graph.express : (state.task !== undefined || state.distributed) && bucketsOf(state, workflow).includes(rateId);
+    const inner = state.task ? workflow.childOf(state)?.traffic.get(rateId) ?? SILENT : state.bodies.length > 0 ? ofBodies(state) : SILENT;
     if (!own) return inner;
     return inner === SILENT ? ONE_CALL : { ...inner, calls: inner.calls + 1 };
   };
 
-  const ofBodies = (state: State): Traffic => {
-    const bodies = state.bodies.map(ofGraph);
-    return state.type === 'Map' ? ofMap(state, bodies[0], workflow, bucket) : inParallel(bodies, typical.ofState(state), bucket);
-  };
+  const ofBodies = (state: State): Traffic => (state.type === 'Map'
+    ? ofMap(state, ofGraph(state.bodies[0]), workflow, bucket)
+    : inParallel(state.bodies.map(ofGraph), typical.ofState(state), bucket));
 
   return ofGraph(workflow.root);
 }

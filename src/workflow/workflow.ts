@@ -5,7 +5,7 @@ import type { Machine } from './machine';
 import { Measure } from './measure';
 import { Held, IDLE, Occupancy, occupancyOf } from './occupancy';
 import { ParsedDefinition } from './parse';
-import { sumAt } from './paths';
+import { longest, sumAt } from './paths';
 import { Query } from './queries';
 import { Sizes } from './sizes';
 import { calls } from './task';
@@ -21,7 +21,7 @@ export class Workflow {
   /** The definition, and the body of each Distributed Map that may get an item. */
   public readonly executions: readonly Graph[];
   /** The state machines that its tasks start, where they are followed. */
-  public readonly children = new Map<State, Workflow>();
+  public readonly children = new Set<Workflow>();
   public readonly queries: ReadonlyMap<State, Query>;
   /** The definition's `TimeoutSeconds`, where it is certain. */
   public readonly timeout?: number;
@@ -44,34 +44,42 @@ export class Workflow {
     private readonly started: ReadonlyMap<State, Machine>,
     limits: Limits,
   ) {
-    const { states, root, raw } = definition;
+    const { tasks, maps, root, raw } = definition;
+    const { references } = machine.resource.stack;
     this.root = root;
-    for (const [state, { workflow }] of started) if (workflow) this.children.set(state, workflow);
     this.queries = machine.queries;
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
-    this.likelyTimeout = this.timeout ?? machine.resource.stack.references.assumedNumber(raw.TimeoutSeconds);
-    this.sizes = new Sizes(definition, machine.workload, machine.resource.stack.references);
-    const distributed = states.filter((state) => state.distributed && this.sizes.fanOut(state).iterations.max > 0);
-    this.executions = [root].concat(distributed.map(({ bodies }) => bodies[0]));
+    this.likelyTimeout = this.timeout ?? references.assumedNumber(raw.TimeoutSeconds);
+    this.sizes = new Sizes(definition, machine.workload, references);
 
+    const executions = this.executions = [root];
     const held = new Set<Held>();
-    const rateIds = new Set(this.executions.some(({ express }) => !express) ? [TRANSITION_RATE] : []);
+    const rateIds = new Set<string>();
+    maps.forEach((map) => map.distributed && this.sizes.fanOut(map).iterations.max > 0 && executions.push(map.bodies[0]));
+    if (executions.some(({ express }) => !express)) rateIds.add(TRANSITION_RATE);
     this.queries.forEach(({ kind }) => held.add(kind));
-    states.filter((state) => state.task ?? state.distributed).forEach((state) => {
-      bucketsOf(state, this.startsExpress(state)).forEach((rateId) => rateIds.add(rateId));
+    (maps.some(({ distributed }) => distributed) ? definition.states : tasks).forEach((state) => {
+      bucketsOf(state, this).forEach((rateId) => rateIds.add(rateId));
       if (state.distributed) held.add('mapRuns');
       if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
     });
-    for (const child of new Set(this.children.values())) {
+    started.forEach(({ workflow: child }) => {
+      if (!child || this.children.has(child)) return;
+      this.children.add(child);
       child.seconds.of(child.root, 'min');
       child.seconds.of(child.root, 'plain');
       child.typical.of(child.root);
-      for (const kind of child.occupancies.keys()) held.add(kind);
-      for (const rateId of child.traffic.keys()) rateIds.add(rateId);
-    }
+      child.occupancies.forEach((_, kind) => held.add(kind));
+      child.traffic.forEach((_, rateId) => rateIds.add(rateId));
+    });
     if (held.has('dml') && held.has('ddl')) held.add('queries');
-    for (const kind of held) this.occupancies.set(kind, occupancyOf(this, kind));
-    for (const rateId of rateIds) this.traffic.set(rateId, trafficOf(this, rateId, limits.bucket(rateId)));
+    held.forEach((kind) => this.occupancies.set(kind, occupancyOf(this, kind)));
+    rateIds.forEach((rateId) => this.traffic.set(rateId, trafficOf(this, rateId, limits.bucket(rateId))));
+  }
+
+  public childOf(state: State): Workflow | undefined {
+    const child = this.started.get(state)?.workflow;
+    return child && this.children.has(child) ? child : undefined;
   }
 
   public occupancy(held: Held): Occupancy {
@@ -87,11 +95,14 @@ export class Workflow {
     return this.loops.get(component) ?? getOrCreate(this.loops, component, () => loopOf(component, this.sizes, this.likelyTimeout));
   }
 
+  /** The highest total of the states' `amounts` on any path. */
+  public longest(graph: Graph, amounts: readonly number[]): number {
+    return longest(graph, { states: amounts, loop: (component, once) => this.withLaps(component, once, () => amounts), withoutCatchers: false });
+  }
+
   /** Weighs a loop as its states once, and its lap as often as its counter allows. */
-  public withLaps(amounts: () => readonly number[]) {
-    return (component: Component, once: number): number => {
-      const { lap, counter } = this.loop(component);
-      return counter?.laps ? once + times(counter.laps - 1, sumAt(lap, amounts())) : once;
-    };
+  public withLaps(component: Component, once: number, amounts: () => readonly number[]): number {
+    const { lap, counter } = this.loop(component);
+    return counter?.laps ? once + times(counter.laps - 1, sumAt(lap, amounts())) : once;
   }
 }

@@ -4,6 +4,7 @@ import { formatNumber } from '../../util/format';
 import { narrowed } from '../../workflow/narrowing';
 import { Occupancy } from '../../workflow/occupancy';
 import { THROTTLED } from '../../workflow/queries';
+import { QueryKind } from '../../workflow/sql';
 import { Workflow } from '../../workflow/workflow';
 import { settingsAdvice } from '../demand';
 import { Rule } from '../rule';
@@ -14,7 +15,7 @@ export const RETRY_ADVICE = `Retry ${THROTTLED} with back-off and full jitter, a
 
 interface Excess {
   readonly workflow: Workflow;
-  readonly kind: 'dml' | 'ddl';
+  readonly kind: QueryKind;
   readonly occupancy: Occupancy;
   readonly executions: number;
   readonly observed: number;
@@ -23,14 +24,20 @@ interface Excess {
 
 /** The state machines that are certain to start more queries than the quota allows. */
 export function certainExcesses(analysis: Analysis): Excess[] {
-  return analysis.workflows.flatMap((workflow) => (['dml', 'ddl'] as const).flatMap((kind) => {
+  const excesses: Excess[] = [];
+  const add = (workflow: Workflow, kind: QueryKind) => {
     const occupancy = workflow.occupancy(kind);
-    if (occupancy.certain === 0) return [];
+    if (occupancy.certain === 0) return;
     const executions = workflow.machine.workload.concurrentExecutions ?? 1;
     const observed = Math.max(occupancy.certain, executions * occupancy.unavoidable);
     const limit = analysis.limit(workflow.machine.resource, `athena.active-${kind}-queries`);
-    return observed > limit.high ? { workflow, kind, occupancy, executions, observed, limit } : [];
-  }));
+    if (observed > limit.high) excesses.push({ workflow, kind, occupancy, executions, observed, limit });
+  };
+  analysis.workflows.forEach((workflow) => {
+    add(workflow, 'dml');
+    add(workflow, 'ddl');
+  });
+  return excesses;
 }
 
 export const athenaActiveQueries: Rule = {
@@ -43,7 +50,7 @@ export const athenaActiveQueries: Rule = {
   *check(analysis) {
     for (const { workflow, kind, occupancy, executions, observed, limit } of certainExcesses(analysis)) {
       // A child that is past the quota on its own has the finding.
-      if ([...workflow.children.values()].some((child) => child.occupancy(kind).certain > limit.high)) continue;
+      if ([...workflow.children].some((child) => child.occupancy(kind).certain > limit.high)) continue;
       const subject = executions > 1 ? `${formatNumber(executions)} executions together run` : 'An execution runs';
       yield {
         resource: workflow.machine.resource,

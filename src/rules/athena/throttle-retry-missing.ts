@@ -14,7 +14,7 @@ export const throttleRetryMissing: Rule = {
     for (const workflow of analysis.workflows) {
       const { exposed, task } = workflow.occupancy('queries');
       // A child that fans out on its own has the finding.
-      const isChilds = task && (workflow.children.get(task)?.occupancy('queries').exposed ?? 0) > 1;
+      const isChilds = task && (workflow.childOf(task)?.occupancy('queries').exposed ?? 0) > 1;
       if (exposed <= 1 || isChilds || failing.has(workflow)) continue;
       yield {
         resource: workflow.machine.resource,

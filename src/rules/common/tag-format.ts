@@ -1,14 +1,15 @@
 import { hasReservedPrefix, TAGGED_TYPES } from '../../template/tags';
+import { lazy } from '../../util/collections';
 import { quote } from '../../util/format';
 import { certainFault, characterFault, lengthFault, underCondition } from '../faults';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
 /** Combining marks pass: AWS's patterns leave them out, but its prose allows any letter. */
-const FORBIDDEN = /[^\p{L}\p{M}\p{N}\p{Z}\s_.:/=+\-@]/u;
+const forbidden = lazy(() => new RegExp(String.raw`[^\p{L}\p{M}\p{N}\p{Z}\s_.:/=+\-@]`, 'u'));
 /** Nearly all tags are this plain, and the Unicode classes above are slow to compile. */
 const PLAIN = /^[\w .:/=+\-@]*$/;
-const unusual = (text: string) => (PLAIN.test(text) ? undefined : characterFault(text, FORBIDDEN));
+const unusual = (text: string) => (PLAIN.test(text) ? undefined : characterFault(text, forbidden()));
 
 export const tagFormat: Rule = {
   id: 'tag-format',

@@ -3,9 +3,10 @@ import { isOver, mayBeOver } from '../../budget/gauge';
 import { ExecutionGauge } from '../../budget/sizes';
 import { Analysis } from '../../engine/analyse';
 import { DAY } from '../../quotas/define';
+import { mapDefined } from '../../util/collections';
 import { formatNumber, formatSeconds, quote } from '../../util/format';
 import { stringsIn } from '../../util/json';
-import { historyCeilings } from '../../workflow/ceilings';
+import { historyCeilings, lastsFor } from '../../workflow/ceilings';
 import { EXECUTION_EVENTS } from '../../workflow/history';
 import { Loop } from '../../workflow/loops';
 import { calls } from '../../workflow/task';
@@ -23,8 +24,10 @@ export const historyEventsRisk: Rule = {
   explanation: 'Fires where a branch, or retries, take the history past its limit, and where a polling loop fills it before the timeout of the state machine; with no timeout, within a week. A loop that a counter ends is judged by its count, and one that follows an Athena query of its own state machine by the timeout of that query. Acknowledge it where the job that is polled always ends in time.',
   source: historyEvents.source,
   quotas: [HISTORY],
-  check: (analysis) => analysis.executions.filter((gauge) => gauge.limit.quota.id === HISTORY && !isOver(gauge))
-    .flatMap((gauge) => (mayBeOver(gauge) ? longRun(gauge) : pollingLoop(gauge, analysis) ?? [])),
+  check: (analysis) => mapDefined(analysis.executions, (gauge) => {
+    if (gauge.limit.quota.id !== HISTORY || isOver(gauge)) return undefined;
+    return mayBeOver(gauge) ? longRun(gauge) : pollingLoop(gauge, analysis);
+  }),
 };
 
 function longRun(gauge: ExecutionGauge): Violation {
@@ -35,10 +38,12 @@ function longRun(gauge: ExecutionGauge): Violation {
 
 function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge, analysis: Analysis): Violation | undefined {
   const { soonest } = historyCeilings(workflow, execution, limit.low);
+  if (!soonest) return undefined;
+  const { loop, room, eventsPerLap, several } = soonest;
+  const seconds = lastsFor(soonest);
   const timeout = workflow.likelyTimeout;
-  if (!soonest || soonest.seconds >= Math.min(timeout ?? LONG_ENOUGH, longestJob(soonest.loop, workflow, analysis))) return undefined;
+  if (seconds >= (timeout ?? LONG_ENOUGH) || seconds >= longestJob(loop, workflow, analysis)) return undefined;
 
-  const { loop, seconds, room, eventsPerLap, several } = soonest;
   const goal = timeout ?? (seconds < DAY ? DAY : LONG_ENOUGH);
   const wait = workflow.sizes.likelySeconds(loop.wait!)! + goal * eventsPerLap / room - loop.seconds;
   const longerWait = `wait ${formatNumber(Math.ceil(wait))} s or more${several ? ' in each loop' : ''} to last ${goal === DAY ? 'a day' : formatSeconds(goal)}`;
