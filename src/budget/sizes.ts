@@ -4,9 +4,9 @@ import { anyOf, countHolding } from '../template/conditions';
 import { Deployment } from '../template/deployment';
 import { isReference, knownBytes } from '../template/references';
 import { Resource } from '../template/resource';
-import { hasReservedPrefix, Tag } from '../template/tags';
+import { hasReservedPrefix, Tag, TAGGED_TYPES } from '../template/tags';
 import { TYPES } from '../template/types';
-import { groupBy } from '../util/collections';
+import { flatMap, groupBy, mapDefined } from '../util/collections';
 import { quote } from '../util/format';
 import { asText } from '../util/json';
 import { Graph } from '../workflow/graph';
@@ -27,15 +27,17 @@ function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures
   return { resource, environment, limit: limitsIn(environment).get(quota), certain, used, state, describe };
 }
 
-export function tagGauge(resource: Resource, tags: readonly Tag[], quota: string, limitsIn: LimitsIn): Gauge | undefined {
+export function tagGauge(resource: Resource, tags: readonly Tag[], limitsIn: LimitsIn): Gauge | undefined {
+  const stackKeys = resource.stack.tagKeys();
+  if (tags.length + stackKeys.length === 0) return undefined;
   const byKey = groupBy(tags, ({ key }) => (hasReservedPrefix(key) ? undefined : key));
-  const inherited = resource.stack.tagKeys().filter((key) => !hasReservedPrefix(key));
+  const inherited = stackKeys.filter((key) => !hasReservedPrefix(key));
   if (byKey.size + inherited.length === 0) return undefined;
   const conditions = new Map([...byKey].map(([key, same]) => [key, anyOf(same.map(({ when }) => when))]));
   const { min, max } = countHolding([...conditions.values()]);
   const fromStack = inherited.some((key) => conditions.get(key) !== true);
   inherited.forEach((key) => conditions.set(key, true));
-  return ownGauge(resource, limitsIn, quota, {
+  return ownGauge(resource, limitsIn, `${TAGGED_TYPES.get(resource.type)}.tags-per-resource`, {
     certain: min,
     used: fromStack ? countHolding([...conditions.values()]).max : max,
     describe: (amount) => `The resource has ${amount}`,
@@ -43,17 +45,16 @@ export function tagGauge(resource: Resource, tags: readonly Tag[], quota: string
 }
 
 export function querySizeGauges(deployment: Deployment, machines: readonly Machine[], limitsIn: LimitsIn): Gauge[] {
-  const saved = savedQueries(deployment).map(({ resource, sql }) => ({ resource, sql, state: undefined }));
-  const tasks = machines.flatMap(({ resource, queries }) => [...queries.values()].map(({ sql, state }) => ({ resource, sql, state: state.name })));
-  for (const { resource, sql } of saved) {
+  const describe = (amount: string) => `The query has ${amount} in UTF-8`;
+  const gaugeOf = (resource: Resource, sql: string, state?: string) => {
+    const sizes = deployment.references.alternatives(sql).map(({ value }) => knownBytes(asText(value) ?? ''));
+    return ownGauge(resource, limitsIn, 'athena.query-bytes', { certain: Math.min(...sizes), used: Math.max(...sizes), state, describe });
+  };
+  const saved = savedQueries(deployment).map(({ resource, sql }) => {
     if (isReference(sql)) deployment.leaveUnchecked(resource, 'the query, which is known only at deployment');
-  }
-  return [...saved, ...tasks].map(({ resource, sql, state }) => {
-    const sizes = resource.stack.references.alternatives(sql).map(({ value }) => knownBytes(asText(value) ?? ''));
-    return ownGauge(resource, limitsIn, 'athena.query-bytes', {
-      state, certain: Math.min(...sizes), used: Math.max(...sizes), describe: (amount) => `The query has ${amount} in UTF-8`,
-    });
+    return gaugeOf(resource, sql);
   });
+  return saved.concat(flatMap(machines, ({ resource, queries }) => queries.map(({ sql, state }) => gaugeOf(resource, sql, state.name))));
 }
 
 export function savedQueries(deployment: Deployment): { resource: Resource; sql: string }[] {
@@ -62,15 +63,15 @@ export function savedQueries(deployment: Deployment): { resource: Resource; sql:
 }
 
 export function definitionGauges(machines: readonly Machine[], limitsIn: LimitsIn): Gauge[] {
-  return machines.flatMap(({ resource, source }) => (source
-    ? ownGauge(resource, limitsIn, 'sfn.definition-bytes', { certain: source.bytes, used: source.bytes, describe: (amount) => `The definition has ${amount}` })
-    : []));
+  const describe = (amount: string) => `The definition has ${amount}`;
+  return mapDefined(machines, ({ resource, source }) =>
+    source && ownGauge(resource, limitsIn, 'sfn.definition-bytes', { certain: source.bytes, used: source.bytes, describe }));
 }
 
-export function pollerGauges(workloads: ReadonlyMap<Resource, DeclaredWorkload>, limitsIn: LimitsIn): Gauge[] {
-  return [...workloads].flatMap(([resource, { pollers }]) => (pollers
-    ? ownGauge(resource, limitsIn, 'sfn.activity-pollers', { certain: pollers, used: pollers, describe: (amount) => `The activity has ${amount}` })
-    : []));
+export function pollerGauges(workloads: readonly DeclaredWorkload[], limitsIn: LimitsIn): Gauge[] {
+  const describe = (amount: string) => `The activity has ${amount}`;
+  return mapDefined(workloads, ({ resource, pollers }) =>
+    (pollers ? ownGauge(resource, limitsIn, 'sfn.activity-pollers', { certain: pollers, used: pollers, describe }) : undefined));
 }
 
 export function executionName({ parent }: Graph): string {

@@ -10,7 +10,7 @@ import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { Tag, TAGGED_TYPES, tagsOf } from '../template/tags';
 import { TYPES } from '../template/types';
-import { getOrCreate, groupBy, lazy } from '../util/collections';
+import { flatMap, getOrCreate, groupBy, lazy, mapDefined, NONE } from '../util/collections';
 import { analyseMachines, Machine } from '../workflow/machine';
 import { Workflow } from '../workflow/workflow';
 import { DeclaredWorkload } from '../workflow/workload';
@@ -22,7 +22,7 @@ export interface Analysis {
   readonly limitsIn: LimitsIn;
   readonly machines: readonly Machine[];
   /** Of state machines and activities. */
-  readonly workloads: ReadonlyMap<Resource, DeclaredWorkload>;
+  readonly workloads: readonly DeclaredWorkload[];
   readonly workflows: readonly Workflow[];
   /** Counts of resources. */
   readonly counts: readonly Gauge[];
@@ -30,7 +30,7 @@ export interface Analysis {
   readonly executions: readonly ExecutionGauge[];
   /** What all executions use together. */
   readonly demands: readonly Demand[];
-  tags(): ReadonlyMap<Resource, readonly Tag[]>;
+  tagged(): readonly { readonly resource: Resource; readonly tags: readonly Tag[] }[];
   /** All of the above, and the sizes of single resources. */
   gauges(): readonly Gauge[];
   gaugesOf(...quotas: string[]): Gauge[];
@@ -47,26 +47,22 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
   });
 
   const machines = analyseMachines(deployment, limitsIn);
-  const workflows = machines.flatMap(({ workflow }) => workflow ?? []);
-  const workloads = new Map([
-    ...machines.map(({ resource, workload }) => [resource, workload] as const),
-    ...deployment.ofType(TYPES.activity).map((resource) => [resource, new DeclaredWorkload(resource)] as const),
-  ]);
+  const workflows = mapDefined(machines, ({ workflow }) => workflow);
+  const workloads = machines.map(({ workload }) => workload).concat(deployment.ofType(TYPES.activity).map((resource) => new DeclaredWorkload(resource)));
   const counts = countGauges(deployment, limitsIn, options.snapshot);
   const executions = executionGauges(workflows, limitsIn);
   const demands = demandsOf(callersOf(deployment, machines), limitsIn);
 
   // Placing alarms needs none of these.
-  const tags = lazy(() => new Map(deployment.ofType(...TAGGED_TYPES.keys()).map((resource) => [resource, tagsOf(resource)])));
-  const gauges = lazy(() => [
-    ...counts,
-    ...[...tags()].flatMap(([resource, own]) => tagGauge(resource, own, `${TAGGED_TYPES.get(resource.type)}.tags-per-resource`, limitsIn) ?? []),
-    ...querySizeGauges(deployment, machines, limitsIn),
-    ...definitionGauges(machines, limitsIn),
-    ...pollerGauges(workloads, limitsIn),
-    ...executions,
-    ...demands,
-  ]);
+  const tagged = lazy(() => deployment.ofType(...TAGGED_TYPES.keys()).map((resource) => ({ resource, tags: tagsOf(resource) })));
+  const gauges = lazy(() => counts.concat(
+    mapDefined(tagged(), ({ resource, tags }) => tagGauge(resource, tags, limitsIn)),
+    querySizeGauges(deployment, machines, limitsIn),
+    definitionGauges(machines, limitsIn),
+    pollerGauges(workloads, limitsIn),
+    executions,
+    demands,
+  ));
   const byQuota = lazy(() => groupBy(gauges(), ({ limit }) => limit.quota.id));
 
   return {
@@ -79,9 +75,9 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
     counts,
     executions,
     demands,
-    tags,
+    tagged,
     gauges,
-    gaugesOf: (...quotas) => quotas.flatMap((quota) => byQuota().get(quota) ?? []),
+    gaugesOf: (...quotas) => flatMap(quotas, (quota) => byQuota().get(quota) ?? NONE),
     limit: (resource, quota) => limitsIn(resource.environment).get(quota),
   };
 }

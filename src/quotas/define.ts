@@ -10,9 +10,9 @@ export type QuotaDetails = Partial<Omit<Quota, 'id' | 'name' | 'value' | 'unit'>
 
 /** Makes the quotas of one service. Unless its details say otherwise, a quota is hard and counted by account and Region. */
 export function quotasOf(prefix: string, serviceCode: string, source: string) {
-  return (id: string, name: string, value: number, unit: string, details?: QuotaDetails): Quota => ({
-    id: `${prefix}.${id}`, name, serviceCode, value, unit, scope: QuotaScope.REGION, adjustable: false, source, date: DATE, ...details,
-  });
+  return (id: string, name: string, value: number, unit: string, details?: QuotaDetails): Quota => Object.assign({
+    id: `${prefix}.${id}`, name, serviceCode, value, unit, scope: QuotaScope.REGION, adjustable: false, source, date: DATE,
+  }, details);
 }
 
 export function inRegions(regions: readonly string[], value: number): Record<string, number> {

@@ -9,30 +9,36 @@ export const MAX_VALUES = 4_000_000;
 export const MAX_STACKS = 10_000;
 export const MAX_STACK_NESTING = 25;
 export const MAX_RESOURCES = 200_000;
+const IN_ONE_RUN = 'in one run, counting what functions and nested stacks repeat';
 
 export function tooDeep(file: string): InputError {
   return new InputError(`${file}: nested more than ${MAX_NESTING} levels deep, counting the references that it follows`);
 }
 
-/** Counts work that a small template can multiply, and refuses the input once it is too much. */
-export class Allowance {
-  private used = 0;
-
-  constructor(private readonly limit: number, private readonly what: string) {}
-
-  public spend(amount: number, file: string): void {
-    this.used += amount;
-    if (this.used > this.limit) throw new InputError(`${file}: passes the limit of ${formatNumber(this.limit)} ${this.what}`);
-  }
+function tooMuch(file: string, limit: number, what: string): InputError {
+  return new InputError(`${file}: passes the limit of ${formatNumber(limit)} ${what}`);
 }
 
-/** The allowances of one run. */
+/** Counts the work of one run, which a small template can multiply, and refuses the input once it is too much. */
 export class Bounds {
-  public readonly characters = new Allowance(MAX_CHARACTERS, 'characters in one run, counting what functions and nested stacks repeat');
-  public readonly values = new Allowance(MAX_VALUES, 'values in one run, counting what functions and nested stacks repeat');
-  public readonly stacks = new Allowance(MAX_STACKS, 'stacks');
-  public readonly resources = new Allowance(MAX_RESOURCES, 'resources');
+  private values = 0;
+  private characters = 0;
+  private stacks = 0;
+  private resources = 0;
   private depth = 0;
+
+  public read(values: number, characters: number, file: string): void {
+    if ((this.values += values) > MAX_VALUES) throw tooMuch(file, MAX_VALUES, `values ${IN_ONE_RUN}`);
+    if ((this.characters += characters) > MAX_CHARACTERS) throw tooMuch(file, MAX_CHARACTERS, `characters ${IN_ONE_RUN}`);
+  }
+
+  public addStack(file: string): void {
+    if (++this.stacks > MAX_STACKS) throw tooMuch(file, MAX_STACKS, 'stacks');
+  }
+
+  public addResource(file: string): void {
+    if (++this.resources > MAX_RESOURCES) throw tooMuch(file, MAX_RESOURCES, 'resources');
+  }
 
   /** Goes one level further down, until `ascend`. */
   public descend(file: string): void {

@@ -24,8 +24,8 @@ const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g;
 
 /** Reads the definition in whichever way the resource gives it. Where it cannot, it is listed as unchecked. */
 export function readDefinition(machine: Resource): DefinitionSource | undefined {
-  const object = machine.get('Definition');
-  const text = isObject(object) ? JSON.stringify(object) : asText(machine.get('DefinitionString') ?? object);
+  const object = machine.getOnce('Definition');
+  const text = isObject(object) ? JSON.stringify(object) : asText(machine.getOnce('DefinitionString') ?? object);
   if (isReference(text)) return unchecked(machine, 'which is known only at deployment');
   if (text !== undefined) return parse(substitute(text, machine), machine);
 

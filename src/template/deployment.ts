@@ -6,10 +6,10 @@ import { Resource } from './resource';
 import { StackSource, TemplateSource } from './source';
 import { Stack } from './stack';
 import { TYPES } from './types';
-import { getOrCreate, groupBy } from '../util/collections';
+import { flatMap, getOrCreate, groupBy } from '../util/collections';
 import { listSome } from '../util/format';
 import { InputError } from '../util/input-error';
-import { asText, isObject, Json } from '../util/json';
+import { asText, Json, JsonObject } from '../util/json';
 
 /** Something that could not be checked. */
 export interface Gap {
@@ -25,7 +25,7 @@ export class Deployment {
   public readonly bounds = new Bounds();
   public readonly links = new Links(() => (this.loaded ? this.stacks : undefined));
   public readonly stacks: Stack[] = [];
-  public readonly resources: Resource[] = [];
+  public readonly resources: readonly Resource[];
   /** The resources that have metadata of ours. */
   public readonly annotated: Resource[];
   private readonly gapsByKey = new Map<string, Gap>();
@@ -39,9 +39,9 @@ export class Deployment {
     for (const source of sources) this.load(source, source, environments.of(source));
     this.loaded = true;
     this.repeatsStackNames = new Set(sources.map((source) => source.stackName ?? source)).size < sources.length;
-    this.stacks.forEach((stack) => stack.resources.forEach((resource) => this.resources.push(resource)));
+    this.resources = flatMap(this.stacks, (stack) => Array.from(stack.resources.values()));
     this.byType = groupBy(this.resources, (resource) => resource.type);
-    this.annotated = this.resources.filter(({ raw }) => isObject(raw.Metadata) && raw.Metadata.QuotaGuard !== undefined);
+    this.annotated = this.resources.filter(({ raw: { Metadata } }) => (Metadata as JsonObject | undefined)?.QuotaGuard !== undefined);
   }
 
   /** What the checks so far have left out. */
@@ -90,7 +90,7 @@ export class Deployment {
     if (depth > MAX_STACK_NESTING) {
       throw new InputError(`${source.file}: stacks are nested more than ${MAX_STACK_NESTING} deep; does the template include itself?`);
     }
-    this.bounds.stacks.spend(1, source.file);
+    this.bounds.addStack(source.file);
     const stack = new Stack(this, this.stacks.length, source, root, environment, owner);
     this.stacks.push(stack);
     stack.loadResources();

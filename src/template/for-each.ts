@@ -1,9 +1,12 @@
 import type { Stack } from './stack';
 import { asList, asText, isObject, Json, JsonObject } from '../util/json';
 
-export const FOR_EACH = 'Fn::ForEach::';
 /** A loop's copy of a value is held until the run ends, and takes several times the memory of one that is only read. */
 const COPY_WEIGHT = 4;
+
+export function isLoop(key: string): boolean {
+  return key[2] === ':' && key.startsWith('Fn::ForEach::');
+}
 
 /** The entries that one `Fn::ForEach` makes, or `undefined` if its list is unknown. Nested loops are expanded too. */
 export function expandLoop(loop: Json | undefined, stack: Stack): [string, Json | undefined][] | undefined {
@@ -15,7 +18,7 @@ export function expandLoop(loop: Json | undefined, stack: Stack): [string, Json 
   const entries: [string, Json | undefined][] = [];
   for (const item of items) {
     for (const [key, value] of Object.entries(new Binding(identifier, String(item), stack).inObject(body))) {
-      const inner = key.startsWith(FOR_EACH) ? stack.descend(() => expandLoop(value, stack)) : [[key, value] as [string, Json | undefined]];
+      const inner = isLoop(key) ? stack.descend(() => expandLoop(value, stack)) : [[key, value] as [string, Json | undefined]];
       if (!inner) return undefined;
       for (const entry of inner) entries.push(entry);
     }

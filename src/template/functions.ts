@@ -1,5 +1,5 @@
 import { MAX_VALUES } from './bounds';
-import { expandLoop, FOR_EACH } from './for-each';
+import { expandLoop, isLoop } from './for-each';
 import { isKnown, isReference, knownPrefix, Reference } from './references';
 import type { Stack } from './stack';
 import { mapDefined } from '../util/collections';
@@ -16,11 +16,8 @@ const S3_BUCKET = /^s3:\/\/[^/]+\//;
 /** A template's value with its functions applied. `undefined` is `AWS::NoValue`. */
 export function resolveValue(raw: Resolved, stack: Stack): Resolved {
   const { bounds, file } = stack;
-  bounds.values.spend(1, file);
-  if (typeof raw === 'string') {
-    bounds.characters.spend(raw.length, file);
-    return withDynamicReferences(raw, stack);
-  }
+  bounds.read(1, typeof raw === 'string' ? raw.length : 0, file);
+  if (typeof raw === 'string') return withDynamicReferences(raw, stack);
   if (typeof raw !== 'object' || raw === null) return raw;
   bounds.descend(file);
   const value = Array.isArray(raw) ? mapDefined(raw, (item) => resolveValue(item, stack)) : resolveObject(raw, stack);
@@ -34,7 +31,7 @@ export function holdsFunction(raw: Resolved): boolean {
 }
 
 function isFunctionKey(key: string): boolean {
-  return key[0] === 'F' && key.startsWith('Fn::');
+  return key[2] === ':' && key.startsWith('Fn::');
 }
 
 /** An object in which nothing changes is not copied. */
@@ -61,8 +58,8 @@ function resolveObject(raw: JsonObject, stack: Stack): Resolved {
 function resolveLoops(raw: JsonObject, stack: Stack): Resolved {
   const entries: [string, Resolved][] = [];
   for (const [key, written] of Object.entries(raw)) {
-    const made = !isFunctionKey(key) ? [[key, written] as const] : key.startsWith(FOR_EACH) && expandLoop(written, stack);
-    if (!made) return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || key.startsWith(FOR_EACH) });
+    const made = !isFunctionKey(key) ? [[key, written] as const] : isLoop(key) && expandLoop(written, stack);
+    if (!made) return stack.references.fresh({ label: key, hides: key === 'Fn::Transform' || isLoop(key) });
     for (const [name, item] of made) {
       const value = resolveValue(item, stack);
       if (value !== undefined) entries.push([stack.counted(name), value]);
@@ -87,7 +84,12 @@ function unknown(name: string, argument: Resolved, stack: Stack, details?: Parti
 }
 
 function textOf(value: Resolved, stack: Stack): string {
-  return typeof value === 'string' ? value : asText(value) ?? stack.references.fresh({ label: '?' });
+  return asText(value) ?? stack.references.fresh({ label: '?' });
+}
+
+/** Of a resource, a parameter or an attribute. */
+function nameOf(raw: Resolved, stack: Stack): string {
+  return typeof raw === 'string' ? raw : textOf(resolveValue(raw, stack), stack);
 }
 
 /** Arguments keep their places, even those that are `AWS::NoValue`. */
@@ -96,8 +98,8 @@ function argumentsOf(raw: Resolved, stack: Stack): Resolved[] {
 }
 
 function getAtt(raw: Resolved, stack: Stack): Resolved {
+  if (Array.isArray(raw) && raw.length === 2) return stack.counted(stack.attribute(nameOf(raw[0], stack), nameOf(raw[1], stack)));
   const argument = resolveValue(raw, stack);
-  if (Array.isArray(argument) && argument.length === 2) return stack.counted(stack.attribute(asText(argument[0]) ?? '', asText(argument[1]) ?? ''));
   const path = typeof argument === 'string' ? argument : asList(argument).map(asText).join('.');
   const dot = `${path}.`.indexOf('.');
   return stack.counted(stack.attribute(path.slice(0, dot), path.slice(dot + 1)));
@@ -119,10 +121,10 @@ function sub(raw: Resolved, stack: Stack): string {
 }
 
 function join(raw: Resolved, stack: Stack): string {
-  const [delimiter, list] = argumentsOf(raw, stack);
+  const { 0: delimiter, 1: list } = argumentsOf(raw, stack);
   if (!Array.isArray(list)) return unknown('Fn::Join', [delimiter ?? null, list ?? null], stack);
   const separator = textOf(delimiter, stack);
-  const parts = separator === '' ? list.map((item) => textOf(item, stack)) : separated(list, separator, stack);
+  const parts = separator === '' ? list.map((item) => (typeof item === 'string' ? item : textOf(item, stack))) : separated(list, separator, stack);
   return withDynamicReferences(stack.join(parts, ''), stack);
 }
 
@@ -206,7 +208,7 @@ function toJsonString(raw: Resolved, stack: Stack): Resolved {
 }
 
 const FUNCTIONS = new Map<string, IntrinsicFunction>([
-  ['Ref', (raw, stack) => stack.counted(stack.ref(textOf(resolveValue(raw, stack), stack)))],
+  ['Ref', (raw, stack) => stack.counted(stack.ref(nameOf(raw, stack)))],
   ['Fn::FindInMap', findInMap],
   ['Fn::GetAtt', getAtt],
   ['Fn::GetStackOutput', getStackOutput],

@@ -54,7 +54,7 @@ export class Links {
 function exportsOf(stack: Stack): Export[] {
   return [...stack.outputs()].flatMap(([name, output]) => {
     const exportName = asText(stack.resolve(at(output, 'Export', 'Name')));
-    if (exportName === undefined || stack.conditionOf(output) === false) return [];
+    if (exportName === undefined || stack.conditionOf(asObject(output)) === false) return [];
     return { key: `${stack.environment.id}:${exportName}`, value: () => stack.output(name) };
   });
 }

@@ -1,4 +1,5 @@
 import { Condition } from './conditions';
+import { Environment } from './environment';
 import { holdsFunction } from './functions';
 import { isReference } from './references';
 import type { Stack } from './stack';
@@ -7,8 +8,12 @@ import { asText, at, isObject, Json, JsonObject } from '../util/json';
 
 /** One resource of a stack. Its properties are resolved when they are first read. */
 export class Resource {
+  /** The reference that stands for it, once there is one. */
+  public identity?: string;
+  public readonly environment: Environment;
   private resolved?: Map<string, Json | undefined>;
-  private whole?: { value: Json | undefined };
+  /** All of `Properties`, if it has to be resolved as one; `null` if not. */
+  private whole?: Json;
   /** What was read, by its path. Kept only once some reference hides something. */
   private given?: Map<string, Json | undefined>;
 
@@ -21,10 +26,8 @@ export class Resource {
     public readonly condition: Condition,
     /** The key of `Resources` that it was written under, which differs for what a loop or SAM generates. */
     public readonly writtenAs: string,
-  ) {}
-
-  public get environment() {
-    return this.stack.environment;
+  ) {
+    this.environment = stack.environment;
   }
 
   public get constructPath(): string | undefined {
@@ -62,6 +65,13 @@ export class Resource {
     return value;
   }
 
+  /** As `get`, for a large property that nothing else reads: it is not kept. */
+  public getOnce(property: string): Json | undefined {
+    const value = this.get(property);
+    this.resolved?.delete(property);
+    return value;
+  }
+
   /** The properties that a check asked for, and could not see all of because of a condition, a loop or a macro. */
   public get hiddenProperties(): string[] {
     const given = [...this.given ?? []];
@@ -96,7 +106,7 @@ export class Resource {
 
   private read(path: readonly string[]): Json | undefined {
     let value = this.property(path[0]);
-    for (let i = 1; i < path.length; i++) value = this.below(value, path[i]);
+    for (let i = 1; i < path.length && value !== undefined; i++) value = this.below(value, path[i]);
     return value;
   }
 
@@ -116,10 +126,10 @@ export class Resource {
 
   /** Covers `Properties` that are themselves a function or hold a loop. */
   private fromComputedProperties(properties: JsonObject, name: string): Json | undefined {
-    if (!this.whole) {
-      this.whole = { value: undefined };
-      if (holdsFunction(properties)) this.whole.value = this.stack.resolve(properties);
+    if (this.whole === undefined) {
+      this.whole = null;
+      if (holdsFunction(properties)) this.whole = this.stack.resolve(properties) ?? null;
     }
-    return this.below(this.whole.value, name);
+    return this.whole === null ? undefined : this.below(this.whole, name);
   }
 }

@@ -34,6 +34,6 @@ function read(workGroup: Resource): ResultsSettings {
 
 /** Splits `s3://bucket/prefix`. A crawler's path may lack the scheme, and a reference may hold it. */
 export function s3LocationOf(value: Json | undefined): { bucket: string; prefix: string } | undefined {
-  const [, bucket, prefix = ''] = /^(?:s3[an]?:\/\/)?([^/:]+)(?:\/([^]*))?$/.exec(asText(value) ?? '') ?? [];
-  return bucket === undefined ? undefined : { bucket, prefix };
+  const match = /^(?:s3[an]?:\/\/)?([^/:]+)(?:\/([^]*))?$/.exec(asText(value) ?? '');
+  return match ? { bucket: match[1], prefix: match[2] ?? '' } : undefined;
 }

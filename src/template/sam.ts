@@ -3,9 +3,9 @@ import { TYPES } from './types';
 import { asBoolean, asObject, at, JsonObject } from '../util/json';
 
 /** The resources that the SAM transform makes of one, as far as the engine reads them; `undefined` for any other type. */
-export function expandSam(logicalId: string, raw: JsonObject): [string, JsonObject][] | undefined {
-  if (raw.Type === 'AWS::Serverless::StateMachine') return expandStateMachine(logicalId, raw);
-  if (raw.Type !== 'AWS::Serverless::Application') return undefined;
+export function expandSam(logicalId: string, type: string, raw: JsonObject): [string, JsonObject][] | undefined {
+  if (type === 'AWS::Serverless::StateMachine') return expandStateMachine(logicalId, raw);
+  if (type !== 'AWS::Serverless::Application') return undefined;
   const { Location, Parameters, Tags } = asObject(raw.Properties);
   return [[logicalId, { ...raw, Type: TYPES.nestedStack, Properties: { TemplateURL: Location, Parameters, Tags } }]];
 }

@@ -2,7 +2,7 @@ import { Bounds, MAX_VALUES } from './bounds';
 import { allOf, Condition } from './conditions';
 import type { Deployment } from './deployment';
 import { Environment } from './environment';
-import { expandLoop, FOR_EACH } from './for-each';
+import { expandLoop, isLoop } from './for-each';
 import { resolveValue } from './functions';
 import { Choice, Reference, References } from './references';
 import { Resource } from './resource';
@@ -32,7 +32,6 @@ export class Stack {
   private readonly allTagKeys = lazy(() =>
     (this.owner ? [...this.owner.stack.tagKeys(), ...tagsOf(this.owner).map(({ key }) => key)] : [...this.root.tagKeys ?? []]));
   private readonly refs = new Map<string, Json | undefined>();
-  private readonly identities = new Map<Resource, string>();
   private readonly outputValues = new Map<string, string | undefined>();
 
   constructor(
@@ -57,7 +56,7 @@ export class Stack {
     }
     const section = asObject(this.source.template.Resources);
     Object.keys(section).forEach((key) => {
-      if (!key.startsWith(FOR_EACH)) return this.loadResource(key, asObject(section[key]), key);
+      if (!isLoop(key)) return this.loadResource(key, asObject(section[key]), key);
       const entries = expandLoop(section[key], this);
       if (!entries) this.deployment.leaveUnchecked(this, 'the resources of a loop whose list is not known', key);
       for (const [logicalId, raw] of entries ?? []) this.loadResource(logicalId, asObject(raw), key);
@@ -78,18 +77,18 @@ export class Stack {
   public join(parts: string[], separator: string): string {
     let length = parts.length * separator.length;
     for (let i = parts.length - 1; i >= 0; i--) length += parts[i].length;
-    this.bounds.characters.spend(length, this.file);
+    this.bounds.read(0, length, this.file);
     return parts.join(separator);
   }
 
   public countValues(count: number): void {
-    this.bounds.values.spend(count, this.file);
+    this.bounds.read(count, 0, this.file);
   }
 
   /** Counts one more use of a text, or of a list of texts, toward the limits of the run. */
   public counted<T extends Json | undefined>(value: T): T {
     if (typeof value === 'string') {
-      this.bounds.characters.spend(value.length, this.file);
+      this.bounds.read(0, value.length, this.file);
     } else if (Array.isArray(value)) {
       this.countValues(value.length);
       value.forEach((item) => this.counted(item));
@@ -133,23 +132,23 @@ export class Stack {
     return this.counted(this.allTagKeys());
   }
 
-  public conditionOf(raw: Json | undefined): Condition {
-    const name = isObject(raw) ? raw.Condition : undefined;
+  public conditionOf({ Condition: name }: JsonObject): Condition {
     const outer = this.owner?.condition ?? true;
     return name === undefined ? outer : allOf([outer, this.conditions.named(this.resolve(name))]);
   }
 
   private loadResource(logicalId: string, raw: JsonObject, writtenAs: string): void {
-    this.bounds.resources.spend(1, this.file);
-    if (typeof raw.Type !== 'string') {
+    this.bounds.addResource(this.file);
+    const type = raw.Type;
+    if (typeof type !== 'string') {
       const what = logicalId === 'Fn::Transform' ? 'the resources that a macro adds' : 'the resource, which has no Type';
       return this.deployment.leaveUnchecked(this, what, logicalId);
     }
     const condition = this.conditionOf(raw);
     if (condition === false) return;
-    if (raw.Type.endsWith('::MODULE')) this.deployment.leaveUnchecked(this, 'the resources of a module', logicalId);
-    const generated = expandSam(logicalId, raw);
-    if (!generated) this.resources.set(logicalId, new Resource(this, logicalId, raw.Type, raw, condition, writtenAs));
+    if (type.endsWith('::MODULE')) this.deployment.leaveUnchecked(this, 'the resources of a module', logicalId);
+    const generated = expandSam(logicalId, type, raw);
+    if (!generated) this.resources.set(logicalId, new Resource(this, logicalId, type, raw, condition, writtenAs));
     generated?.forEach(([id, resource]) => (id === logicalId || !this.resources.has(id)) && this.loadResource(id, resource, writtenAs));
   }
 
@@ -157,7 +156,7 @@ export class Stack {
     const entries = Object.entries(asObject(this.source.template[name]));
     this.countValues(entries.length);
     return new Map(entries.flatMap(([key, value]) =>
-      (key.startsWith(FOR_EACH) ? expandLoop(value, this) ?? [] : [[key, value]])));
+      (isLoop(key) ? expandLoop(value, this) ?? [] : [[key, value]])));
   }
 
   private knownAttribute(logicalId: string, attribute: string): Json | undefined {
@@ -179,8 +178,8 @@ export class Stack {
   }
 
   private identityOf(resource: Resource): string {
-    return this.identities.get(resource)
-      ?? getOrCreate(this.identities, resource, () => this.own(resource.logicalId, { resource, plain: resource.type === TYPES.bucket }));
+    const { references } = this;
+    return resource.identity ??= references.fresh({ label: references.show(resource.logicalId), resource, plain: resource.type === TYPES.bucket });
   }
 
   private own(name: string, details?: Partial<Reference>): string {

@@ -24,8 +24,10 @@ export interface Tag {
 export function tagsOf(resource: Resource): Tag[] {
   const { references, deployment } = resource.stack;
   const tags: Tag[] = [];
+  const written = resource.get('Tags');
+  if (written === undefined) return tags;
   const unknown = () => deployment.leaveUnchecked(resource, 'tags that are known only at deployment');
-  for (const whole of references.alternatives(resource.get('Tags'))) {
+  for (const whole of references.alternatives(written)) {
     if (isReference(whole.value)) unknown();
     const entries = isObject(whole.value) ? Object.entries(whole.value) : [];
     for (const [key, value] of entries) {

@@ -11,6 +11,7 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
 
 /** Shared by all who have nothing to list. */
 export const NONE: readonly never[] = [];
+export const NO_ENTRIES: ReadonlyMap<never, never> = new Map<never, never>();
 
 /** The built-in one is several times slower. */
 export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {

@@ -1,3 +1,4 @@
+import type { Query } from './queries';
 import { Retries } from './retry';
 import { Task } from './task';
 import { JsonObject } from '../util/json';
@@ -21,6 +22,7 @@ export interface State {
   /** The branches of a Parallel, or the one body of a Map. */
   bodies: readonly Graph[];
   readonly task?: Task;
+  query?: Query;
   readonly distributed: boolean;
 }
 

@@ -11,7 +11,7 @@ import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { machineBehind } from '../template/state-machine-arn';
 import { TYPES } from '../template/types';
-import { flatMap, lazy, NONE } from '../util/collections';
+import { flatMap, lazy, NO_ENTRIES, NONE } from '../util/collections';
 import { stronglyConnected } from '../util/components';
 import { listSome, quote } from '../util/format';
 import { asObject } from '../util/json';
@@ -25,11 +25,12 @@ export interface Machine {
   readonly definition?: ParsedDefinition;
   /** Every state at every level. */
   readonly states: readonly State[];
-  /** Of those, the Task states and the Map states. */
-  readonly tasks: readonly State[];
+  /** Of those, the Maps. */
   readonly maps: readonly State[];
+  /** The tasks that start a state machine. */
+  readonly starts: readonly State[];
   readonly workload: DeclaredWorkload;
-  readonly queries: ReadonlyMap<State, Query>;
+  readonly queries: readonly Query[];
   /** Present where the definition is sound and its structure is known. */
   workflow?: Workflow;
 }
@@ -39,15 +40,14 @@ export function analyseMachines(deployment: Deployment, limitsIn: (environment: 
   const reservations = new Reservations(deployment);
   const machines = deployment.ofType(TYPES.stateMachine).map((resource) => readMachine(resource, reservations));
   const byResource = lazy(() => new Map(machines.map((machine) => [machine.resource, machine])));
-  const started = new Map<Machine, Map<State, Machine>>();
-  machines.forEach((machine) => started.set(machine, startedBy(machine, byResource)));
+  const started = new Map(machines.filter(({ starts }) => starts.length > 0).map((machine) => [machine, startedBy(machine, byResource())]));
 
   // Children come first. Where state machines start each other in a circle, the call that closes it is not followed.
-  const circles = stronglyConnected(machines, (parent) => Array.from(started.get(parent)!.values()));
+  const circles = stronglyConnected(machines, (parent) => (started.has(parent) ? [...started.get(parent)!.values()] : NONE));
   flatMap(circles, (circle) => circle.reverse()).forEach((machine) => {
     const { definition, resource } = machine;
     if (!definition || definition.opaque || definition.problems.length > 0) return;
-    machine.workflow = new Workflow(machine, definition, started.get(machine)!, limitsIn(resource.environment));
+    machine.workflow = new Workflow(machine, definition, started.get(machine) ?? NO_ENTRIES, limitsIn(resource.environment));
   });
   return machines;
 }
@@ -68,16 +68,16 @@ function readMachine(resource: Resource, reservations: Reservations): Machine {
 
   const workload = new DeclaredWorkload(resource, definition && !definition.opaque ? states : undefined);
   const queries = queriesOf(tasks, resource, reservations);
-  return { resource, express, source, definition, states, tasks, maps, workload, queries, workflow: undefined };
+  const starts = tasks.filter((state) => calls(state, 'sfn', 'startExecution', 'startSyncExecution'));
+  return { resource, express, source, definition, states, maps, starts, workload, queries, workflow: undefined };
 }
 
 /** The state machines of the same account and Region that a machine's tasks start. */
-function startedBy({ resource, tasks }: Machine, machines: () => Map<Resource, Machine>): Map<State, Machine> {
+function startedBy({ resource, starts }: Machine, machines: Map<Resource, Machine>): Map<State, Machine> {
   const started = new Map<State, Machine>();
-  tasks.forEach((state) => {
-    if (!calls(state, 'sfn', 'startExecution', 'startSyncExecution')) return;
+  starts.forEach((state) => {
     const child = machineBehind(argumentOf(state, resource.stack.references, 'StateMachineArn'), resource.stack);
-    if (child?.environment === resource.environment) started.set(state, machines().get(child)!);
+    if (child?.environment === resource.environment) started.set(state, machines.get(child)!);
   });
   return started;
 }

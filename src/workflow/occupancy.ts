@@ -113,7 +113,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
   };
 
   const ofTask = (state: State): Occupancy => {
-    const query = workflow.queries.get(state);
+    const { query } = state;
     if (query && !query.reserved && (held === 'queries' || held === query.kind)) {
       const certain = Number(awaitsWork(state) && !query.uncertain);
       const awaited = Number(awaitsWork(state) || getOrCreate(polled ??= new Map(), state.graph, () => polledStates(state.graph)).has(state));

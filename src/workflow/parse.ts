@@ -81,6 +81,7 @@ export class ParsedDefinition {
       retries: Retry ? retriesOf(Retry, this.references) : NO_RETRIES,
       bodies: NONE,
       task: type === 'Task' ? taskOf(raw.Resource, this.references) : undefined,
+      query: undefined,
       distributed: type === 'Map' && at(bodyOf(raw), 'ProcessorConfig', 'Mode') === 'DISTRIBUTED',
     };
     this.states.push(state);

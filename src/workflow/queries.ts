@@ -23,16 +23,15 @@ export interface Query extends Statement {
   readonly uncertain: boolean;
 }
 
-export function queriesOf(tasks: readonly State[], machine: Resource, reservations: Reservations): Map<State, Query> {
+/** Also gives each of those tasks its `query`. */
+export function queriesOf(tasks: readonly State[], machine: Resource, reservations: Reservations): Query[] {
   const { references, deployment, environment } = machine.stack;
-  const queries = new Map<State, Query>();
-  tasks.forEach((state) => {
-    if (!calls(state, 'athena', 'startQueryExecution')) return;
+  return tasks.filter((state) => calls(state, 'athena', 'startQueryExecution')).map((state) => {
     const sql = argumentOf(state, references, 'QueryString') ?? '';
     const name = argumentOf(state, references, 'WorkGroup') ?? 'primary';
     const assigned = reservations.in(machine);
     const { kind, writesTableToResults } = classify(sql);
-    queries.set(state, {
+    return state.query = {
       kind,
       writesTableToResults,
       state,
@@ -42,9 +41,8 @@ export function queriesOf(tasks: readonly State[], machine: Resource, reservatio
       reserved: assigned.certain.has(name),
       uncertain: state.raw.Credentials !== undefined || assigned.possible.has(name) || assigned.open
         || (assigned.possible.size > 0 && !isKnown(name)),
-    });
+    };
   });
-  return queries;
 }
 
 /** Whether a state tries again when Athena refuses a query, by a retrier or by a catcher that loops back. */

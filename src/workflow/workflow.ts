@@ -6,13 +6,12 @@ import { Measure } from './measure';
 import { Held, IDLE, Occupancy, occupancyOf } from './occupancy';
 import { ParsedDefinition } from './parse';
 import { longest, sumAt } from './paths';
-import { Query } from './queries';
 import { Sizes } from './sizes';
 import { calls } from './task';
 import { secondsOf, TypicalTime } from './time';
 import { bucketsOf, Traffic, trafficOf, TRANSITION_RATE } from './traffic';
 import { Limits } from '../quotas/limits';
-import { getOrCreate, times } from '../util/collections';
+import { getOrCreate, mapDefined, NO_ENTRIES, NONE, times } from '../util/collections';
 import { asNumber } from '../util/json';
 
 /** What one execution of a sound definition uses, with the child state machines that it starts. */
@@ -21,8 +20,7 @@ export class Workflow {
   /** The definition, and the body of each Distributed Map that may get an item. */
   public readonly executions: readonly Graph[];
   /** The state machines that its tasks start, where they are followed. */
-  public readonly children = new Set<Workflow>();
-  public readonly queries: ReadonlyMap<State, Query>;
+  public readonly children: readonly Workflow[];
   /** The definition's `TimeoutSeconds`, where it is certain. */
   public readonly timeout?: number;
   /** The same, with parameters at their defaults. */
@@ -34,6 +32,7 @@ export class Workflow {
   public readonly typical = new TypicalTime(this);
   /** By the id of each rate quota that it draws on. */
   public readonly traffic = new Map<string, Traffic>();
+  private readonly followed: ReadonlyMap<State, Workflow>;
   private readonly occupancies = new Map<Held, Occupancy>();
   private readonly loops = new Map<Component, Loop>();
 
@@ -47,7 +46,8 @@ export class Workflow {
     const { tasks, maps, root, raw } = definition;
     const { references } = machine.resource.stack;
     this.root = root;
-    this.queries = machine.queries;
+    this.followed = started.size === 0 ? NO_ENTRIES : new Map(mapDefined([...started], ([state, { workflow }]) => workflow && [state, workflow] as const));
+    this.children = started.size === 0 ? NONE : [...new Set(this.followed.values())];
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
     this.likelyTimeout = this.timeout ?? references.assumedNumber(raw.TimeoutSeconds);
     this.sizes = new Sizes(definition, machine.workload, references);
@@ -57,15 +57,13 @@ export class Workflow {
     const rateIds = new Set<string>();
     maps.forEach((map) => map.distributed && this.sizes.fanOut(map).iterations.max > 0 && executions.push(map.bodies[0]));
     if (executions.some(({ express }) => !express)) rateIds.add(TRANSITION_RATE);
-    this.queries.forEach(({ kind }) => held.add(kind));
+    machine.queries.forEach(({ kind }) => held.add(kind));
     (maps.some(({ distributed }) => distributed) ? definition.states : tasks).forEach((state) => {
       bucketsOf(state, this).forEach((rateId) => rateIds.add(rateId));
       if (state.distributed) held.add('mapRuns');
       if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
     });
-    started.forEach(({ workflow: child }) => {
-      if (!child || this.children.has(child)) return;
-      this.children.add(child);
+    this.children.forEach((child) => {
       child.seconds.of(child.root, 'min');
       child.seconds.of(child.root, 'plain');
       child.typical.of(child.root);
@@ -78,8 +76,7 @@ export class Workflow {
   }
 
   public childOf(state: State): Workflow | undefined {
-    const child = this.started.get(state)?.workflow;
-    return child && this.children.has(child) ? child : undefined;
+    return this.followed.get(state);
   }
 
   public occupancy(held: Held): Occupancy {

@@ -3,6 +3,7 @@ import { Problem } from './parse';
 import { isReference } from '../template/references';
 import { Resource } from '../template/resource';
 import { TYPES } from '../template/types';
+import { NO_ENTRIES } from '../util/collections';
 import { quote } from '../util/format';
 import { asNumber, asText, isObject, Json } from '../util/json';
 import { didYouMean } from '../util/suggest';
@@ -16,12 +17,12 @@ export class DeclaredWorkload {
   public readonly concurrentExecutions?: number;
   public readonly startsPerSecond?: number;
   public readonly pollers?: number;
-  public readonly items = new Map<string, number>();
-  public readonly taskSeconds = new Map<string, number>();
+  public readonly items: ReadonlyMap<string, number> = NO_ENTRIES;
+  public readonly taskSeconds: ReadonlyMap<string, number> = NO_ENTRIES;
   public readonly problems: Problem[] = [];
 
   /** `states` is absent where the definition could not be read. */
-  constructor(private readonly resource: Resource, private readonly states?: readonly State[]) {
+  constructor(public readonly resource: Resource, private readonly states?: readonly State[]) {
     const workload = resource.setting('Workload');
     if (workload === undefined) return;
     const keys = resource.type === TYPES.activity ? ACTIVITY_KEYS : MACHINE_KEYS;
@@ -30,12 +31,13 @@ export class DeclaredWorkload {
       else if (key === 'ConcurrentExecutions') this.concurrentExecutions = this.number(key, value, 'whole', 1);
       else if (key === 'StartsPerSecond') this.startsPerSecond = this.number(key, value, 'any');
       else if (key === 'Pollers') this.pollers = this.number(key, value, 'whole');
-      else if (key === 'Items') this.byState(key, value, 'Map', this.items);
-      else this.byState(key, value, 'Task', this.taskSeconds);
+      else if (key === 'Items') this.items = this.byState(key, value, 'Map');
+      else this.taskSeconds = this.byState(key, value, 'Task');
     }
   }
 
-  private byState(key: string, value: Json | undefined, type: string, into: Map<string, number>): void {
+  private byState(key: string, value: Json | undefined, type: string): Map<string, number> {
+    const figures = new Map<string, number>();
     const names = this.states && new Set(this.states.filter((state) => state.type === type).map(({ name }) => name));
     for (const [name, figure] of this.entries(key, value)) {
       if (names && !names.has(name)) {
@@ -43,8 +45,9 @@ export class DeclaredWorkload {
         continue;
       }
       const number = this.number(`${key} of ${quote(name)}`, figure, type === 'Map' ? 'whole' : 'any');
-      if (number !== undefined) into.set(name, number);
+      if (number !== undefined) figures.set(name, number);
     }
+    return figures;
   }
 
   private entries(what: string, value: Json | undefined): [string, Json | undefined][] {

@@ -50,7 +50,7 @@ export const athenaActiveQueries: Rule = {
   *check(analysis) {
     for (const { workflow, kind, occupancy, executions, observed, limit } of certainExcesses(analysis)) {
       // A child that is past the quota on its own has the finding.
-      if ([...workflow.children].some((child) => child.occupancy(kind).certain > limit.high)) continue;
+      if (workflow.children.some((child) => child.occupancy(kind).certain > limit.high)) continue;
       const subject = executions > 1 ? `${formatNumber(executions)} executions together run` : 'An execution runs';
       yield {
         resource: workflow.machine.resource,

@@ -1,7 +1,7 @@
 import { projectionOf } from '../../budget/projection';
 import { TYPES } from '../../template/types';
 import { formatNumber, listSome, quote } from '../../util/format';
-import { asObject } from '../../util/json';
+import { isObject } from '../../util/json';
 import { Rule } from '../rule';
 import { athenaGuide } from '../sources';
 import { limitClause } from '../wording';
@@ -15,7 +15,8 @@ export const partitionScanRisk: Rule = {
   quotas: ['athena.partitions-per-scan'],
   *check(analysis) {
     for (const resource of analysis.deployment.ofType(TYPES.table)) {
-      const projection = projectionOf(asObject(resource.get('TableInput', 'Parameters')), Date.now());
+      const parameters = resource.get('TableInput', 'Parameters');
+      const projection = isObject(parameters) && projectionOf(parameters, Date.now());
       if (!projection) continue;
       const { partitions, columns, unread } = projection;
       const limit = analysis.limit(resource, 'athena.partitions-per-scan');

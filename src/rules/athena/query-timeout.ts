@@ -12,8 +12,8 @@ export const queryTimeout: Rule = {
   source: athenaGuide('service-limits'),
   quotas: ['athena.dml-query-timeout', 'athena.ddl-query-timeout'],
   *check(analysis) {
-    for (const { resource, queries, workload } of analysis.machines) {
-      for (const { state, kind, reserved, uncertain } of queries.values()) {
+    for (const { resource, queries, workload } of analysis.machines.filter((machine) => machine.workload.taskSeconds.size > 0)) {
+      for (const { state, kind, reserved, uncertain } of queries) {
         const observed = workload.taskSeconds.get(state.name);
         if (observed === undefined || reserved || uncertain || !awaitsWork(state)) continue;
         const limit = analysis.limit(resource, `athena.${kind}-query-timeout`);

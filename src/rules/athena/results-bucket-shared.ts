@@ -3,7 +3,7 @@ import { isReference } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { resultsOf, s3LocationOf } from '../../template/results';
 import { TYPES } from '../../template/types';
-import { groupBy } from '../../util/collections';
+import { flatMap, groupBy, lazy, mapDefined } from '../../util/collections';
 import { listSome, quote } from '../../util/format';
 import { asList, at, Json } from '../../util/json';
 import { underCondition } from '../faults';
@@ -23,12 +23,13 @@ export const resultsBucketShared: Rule = {
     const writers = resultWriters(analysis);
     const data = writers.length === 0 ? [] : dataLocations(analysis);
     if (data.length === 0) return;
-    const holders = new Map([...groupBy(data, ({ resource, location }) => bucketKey(resource, location))]
-      .map(([key, all]) => [key, groupBy([...new Set(all.map(({ resource }) => resource))], ({ condition }) => condition)]));
+    const byBucket = groupBy(data, ({ resource, location }) => bucketKey(resource, location));
+    const holders = new Map([...byBucket].map(([key, all]) =>
+      [key, lazy(() => groupBy([...new Set(all.map(({ resource }) => resource))], ({ condition }) => condition))]));
 
     for (const [first] of groupBy(writers, (w) => `${w.resource.stack.id} ${w.resource.logicalId} ${bucketKey(w.resource, w.location)}`).values()) {
       const { resource, state, location } = first;
-      const byCondition = holders.get(bucketKey(resource, location) ?? '');
+      const byCondition = holders.get(bucketKey(resource, location) ?? '')?.();
       if (!byCondition) {
         if (isUnknownBucket(first)) analysis.deployment.leaveUnchecked(resource, 'whether the results bucket also holds data, since only deployment decides which bucket it is');
         continue;
@@ -60,10 +61,10 @@ function bucketKey({ environment }: Resource, location: Json | undefined): strin
 }
 
 function resultWriters({ deployment, machines }: Analysis): Located[] {
-  const tasks = machines.flatMap(({ resource, queries }) => [...queries.values()].flatMap(({ state, workGroup, outputLocation }) => {
+  const tasks = flatMap(machines, ({ resource, queries }) => mapDefined(queries, ({ state, workGroup, outputLocation }) => {
     const settings = workGroup && resultsOf(workGroup);
     const isOverruled = settings?.enforced && !settings.unset;
-    return isOverruled || outputLocation === settings?.location ? [] : { resource, state: state.name, location: outputLocation };
+    return isOverruled || outputLocation === settings?.location ? undefined : { resource, state: state.name, location: outputLocation };
   }));
   const workGroups = deployment.ofType(TYPES.workGroup).map((resource) => ({ resource, location: resultsOf(resource).location }));
   return [...workGroups, ...tasks].filter(({ location }) => location !== undefined);

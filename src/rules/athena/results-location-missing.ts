@@ -1,18 +1,18 @@
 import { Analysis } from '../../engine/analyse';
 import { implies } from '../../template/conditions';
 import { resultsOf } from '../../template/results';
-import { groupBy } from '../../util/collections';
+import { flatMap, groupBy, NONE } from '../../util/collections';
 import { listSome, quote } from '../../util/format';
 import { Rule } from '../rule';
 import { athenaGuide } from '../sources';
 
 /** For each state machine and workgroup, the query tasks whose results have nowhere to go. */
 export function homelessQueries({ machines }: Analysis) {
-  return machines.flatMap(({ resource, queries }) => {
-    const byWorkGroup = groupBy([...queries.values()], ({ workGroup, outputLocation, state }) =>
-      (outputLocation === undefined && state.raw.Credentials === undefined ? workGroup : undefined));
-    return [...byWorkGroup]
-      .filter(([workGroup]) => resultsOf(workGroup).unset && implies(resource.condition, workGroup.condition))
+  return flatMap(machines, ({ resource, queries }) => {
+    const homeless = queries.filter(({ workGroup, outputLocation, state }) => workGroup && outputLocation === undefined
+      && resultsOf(workGroup).unset && state.raw.Credentials === undefined && implies(resource.condition, workGroup.condition));
+    if (homeless.length === 0) return NONE;
+    return [...groupBy(homeless, ({ workGroup }) => workGroup)]
       .map(([workGroup, tasks]) => ({ resource, workGroup, states: tasks.map(({ state }) => state.name) }));
   });
 }

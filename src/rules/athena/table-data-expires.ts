@@ -3,6 +3,7 @@ import { Analysis } from '../../engine/analyse';
 import { Resource } from '../../template/resource';
 import { resultsOf, s3LocationOf } from '../../template/results';
 import { TYPES } from '../../template/types';
+import { flatMap } from '../../util/collections';
 import { asList, asObject, asText } from '../../util/json';
 import { classify } from '../../workflow/sql';
 import { Rule } from '../rule';
@@ -35,8 +36,8 @@ export const tableDataExpires: Rule = {
 
 function tableWriters({ deployment, machines }: Analysis): { resource: Resource; state?: string; workGroup?: Resource; outputLocation?: string }[] {
   return [
-    ...machines.flatMap(({ resource, queries }) =>
-      [...queries.values()].filter((query) => query.writesTableToResults).map((query) => ({ ...query, resource, state: query.state.name }))),
+    ...flatMap(machines, ({ resource, queries }) =>
+      queries.filter((query) => query.writesTableToResults).map((query) => ({ ...query, resource, state: query.state.name }))),
     ...savedQueries(deployment).filter(({ sql }) => classify(sql).writesTableToResults)
       .map(({ resource }) => ({ resource, workGroup: deployment.find(TYPES.workGroup, resource.get('WorkGroup'), resource.environment) })),
   ];

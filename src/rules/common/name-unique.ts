@@ -5,10 +5,12 @@ import { countHolding } from '../../template/conditions';
 import { isKnownEnvironment } from '../../template/environment';
 import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
-import { groupBy } from '../../util/collections';
+import { flatMap, groupBy, NONE } from '../../util/collections';
 import { listSome, quote } from '../../util/format';
 import { asText } from '../../util/json';
 import { underCondition } from '../faults';
+import { State } from '../../workflow/graph';
+import { Machine } from '../../workflow/machine';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
@@ -19,7 +21,7 @@ export const nameUnique: Rule = {
   explanation: 'State machines, activities and workgroups are unique in an account and Region, aliases in their state machine, prepared statements in their workgroup, and states and Map labels in their definition. Two stacks are compared only when their account and Region are known.',
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
-  check: (analysis) => [...resourceClashes(analysis), ...stateClashes(analysis)],
+  check: (analysis) => [...resourceClashes(analysis), ...flatMap(analysis.machines, stateClashes)],
 };
 
 function* resourceClashes({ deployment }: Analysis): Iterable<Violation> {
@@ -46,16 +48,20 @@ function placeOf({ constructPath, label, stack }: Resource): string {
   return constructPath ? label : `${label} in ${stack.source.name}`;
 }
 
-function* stateClashes({ machines }: Analysis): Iterable<Violation> {
-  for (const { resource, states } of machines) {
-    // One level cannot repeat a state's name: its states are the keys of one object.
-    if (!states.some(({ bodies }) => bodies.length > 0)) continue;
-    const repeatsNames = new Set(states.map(({ name }) => name)).size < states.length;
-    for (const [name, same] of repeatsNames ? groupBy(states, (state) => state.name) : []) {
-      if (same.length > 1) yield { resource, state: name, message: `${same.length} states are named ${quote(name)}.`, fix: 'Give each state its own name, across all branches and Maps.' };
-    }
-    for (const [label, same] of groupBy(states, ({ raw, type }) => (type === 'Map' ? asText(raw.Label) : undefined))) {
-      if (same.length > 1) yield { resource, state: same[1].name, message: `${same.length} Maps have the label ${quote(label)}.`, fix: 'Give each Map its own label.' };
-    }
-  }
+function stateClashes({ resource, definition, states, maps }: Machine): Violation[] {
+  // One level cannot repeat a state's name: its states are the keys of one object.
+  const isOneLevel = states.length === definition?.root.states.length;
+  return [
+    ...repeats(isOneLevel ? NONE : states, ({ name }) => name).map(([name, same]) => ({
+      resource, state: name, message: `${same.length} states are named ${quote(name)}.`, fix: 'Give each state its own name, across all branches and Maps.',
+    })),
+    ...repeats(maps, ({ raw }) => asText(raw.Label)).map(([label, same]) => ({
+      resource, state: same[1].name, message: `${same.length} Maps have the label ${quote(label)}.`, fix: 'Give each Map its own label.',
+    })),
+  ];
+}
+
+function repeats(states: readonly State[], nameOf: (state: State) => string | undefined): readonly [string, State[]][] {
+  if (states.length < 2 || new Set(states.map(nameOf)).size === states.length) return NONE;
+  return [...groupBy(states, nameOf)].filter(([, same]) => same.length > 1);
 }

@@ -2,7 +2,7 @@ import { Analysis } from '../../engine/analyse';
 import { Resource } from '../../template/resource';
 import { NAME_PROPERTIES, TYPES } from '../../template/types';
 import { Json } from '../../util/json';
-import { argumentOf, calls } from '../../workflow/task';
+import { argumentOf } from '../../workflow/task';
 
 export type NameKind =
   'state machine' | 'activity' | 'execution' | 'alias' | 'state' | 'Map label' | 'workgroup' | 'named query' | 'prepared statement';
@@ -25,14 +25,17 @@ export const NAMED_TYPES: ReadonlyMap<string, NameKind> = new Map([
 
 /** Every name that the templates choose, but those of states. */
 export function namesIn({ deployment, machines }: Analysis): Name[] {
-  const names: Name[] = deployment.ofType(...NAMED_TYPES.keys())
-    .map((resource) => ({ kind: NAMED_TYPES.get(resource.type)!, resource, value: resource.get(...NAME_PROPERTIES.get(resource.type)!) }));
-  for (const { resource, states } of machines) {
-    for (const state of states.filter(({ type, task }) => type === 'Map' || task?.service === 'sfn')) {
-      if (state.type === 'Map') names.push({ kind: 'Map label', resource, state: state.name, value: state.raw.Label });
-      if (!calls(state, 'sfn', 'startExecution', 'startSyncExecution')) continue;
-      names.push({ kind: 'execution', resource, state: state.name, value: argumentOf(state, deployment.references, 'Name') });
-    }
-  }
-  return names.filter(({ value }) => value !== undefined && value !== null);
+  const names: Name[] = [];
+  const add = (kind: NameKind, resource: Resource, value: Json | undefined, state?: string) => {
+    if (value !== undefined && value !== null) names.push({ kind, resource, state, value });
+  };
+  NAMED_TYPES.forEach((kind, type) => {
+    const path = NAME_PROPERTIES.get(type)!;
+    deployment.ofType(type).forEach((resource) => add(kind, resource, resource.get(...path)));
+  });
+  machines.forEach(({ resource, maps, starts }) => {
+    maps.forEach(({ name, raw }) => add('Map label', resource, raw.Label, name));
+    starts.forEach((state) => add('execution', resource, argumentOf(state, deployment.references, 'Name'), state.name));
+  });
+  return names;
 }

@@ -15,10 +15,10 @@ export const nearLimit: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
   *check(analysis) {
-    const estimated = new Set<Gauge>([...analysis.executions, ...analysis.demands]);
-    for (const gauge of analysis.gauges()) {
+    const near = analysis.gauges().filter((gauge) => gauge.used > 0 && gauge.used / gauge.limit.low >= analysis.nearLimitThreshold && !isOver(gauge));
+    const estimated = new Set<Gauge>(near.length === 0 ? [] : [...analysis.executions, ...analysis.demands]);
+    for (const gauge of near) {
       const { used, limit } = gauge;
-      if (used === 0 || used / limit.low < analysis.nearLimitThreshold || isOver(gauge)) continue;
       // Past the limit, these have a warning of their own.
       if (used > limit.low && (estimated.has(gauge) || tagCount.quotas.includes(limit.quota.id))) continue;
 

@@ -19,7 +19,7 @@ export const tagFormat: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: ['athena', 's3', 'sfn'].flatMap((service) => [`${service}.tag-key-length`, `${service}.tag-value-length`]),
   *check(analysis) {
-    for (const [resource, tags] of analysis.tags()) {
+    for (const { resource, tags } of analysis.tagged()) {
       if (tags.length === 0) continue;
       const keyLimit = analysis.limit(resource, `${TAGGED_TYPES.get(resource.type)}.tag-key-length`);
       const valueLimit = analysis.limit(resource, `${TAGGED_TYPES.get(resource.type)}.tag-value-length`);

@@ -11,7 +11,7 @@ export const tagValueReserved: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
   *check(analysis) {
-    for (const [resource, tags] of analysis.tags()) {
+    for (const { resource, tags } of analysis.tagged()) {
       for (const { key, value } of tags) {
         if (typeof value !== 'string' || !hasReservedPrefix(value)) continue;
         yield { resource, message: `The value of the tag ${quote(key)} starts with aws:, which AWS reserves.`, fix: 'Drop the prefix.', cause: key };

@@ -1,3 +1,4 @@
+import { flatMap, mapDefined } from '../../util/collections';
 import { formatNumber } from '../../util/format';
 import { concurrencyQuotaId } from '../../workflow/sizes';
 import { Rule } from '../rule';
@@ -11,10 +12,10 @@ export const concurrencyCapped: Rule = {
   explanation: 'Step Functions accepts the `MaxConcurrency` and holds the rest back, so the Map runs slower than it was planned to.',
   source: stepFunctionsGuide('state-map'),
   quotas: ['sfn.inline-map-concurrency', 'sfn.distributed-map-concurrency'],
-  check: (analysis) => analysis.machines.flatMap(({ resource, states }) => states.filter(({ type }) => type === 'Map').flatMap((state) => {
+  check: (analysis) => flatMap(analysis.machines, ({ resource, maps }) => mapDefined(maps, (state) => {
     const observed = analysis.deployment.references.assumedNumber(state.raw.MaxConcurrency) ?? 0;
     const limit = analysis.limit(resource, concurrencyQuotaId(state));
-    if (observed <= limit.low) return [];
+    if (observed <= limit.low) return undefined;
     return {
       resource,
       state: state.name,

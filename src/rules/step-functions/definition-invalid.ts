@@ -1,3 +1,4 @@
+import { flatMap, mapDefined, NONE } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
 import { at, isObject } from '../../util/json';
 import { State } from '../../workflow/graph';
@@ -14,11 +15,11 @@ export const definitionInvalid: Rule = {
   explanation: 'Finds a definition that is not JSON, a transition to a state that does not exist, a state that cannot be reached or left, a graph with no end, and a Distributed Map with no execution type or batch size. It is no full check of the language; other tools do that.',
   source: stepFunctionsGuide('statemachine-structure'),
   quotas: [],
-  check: ({ machines }) => machines.flatMap(({ resource, source, definition, states }) => {
-    const problems: Problem[] = source?.syntaxError
+  check: ({ machines }) => mapDefined(machines, ({ resource, source, definition, maps }) => {
+    const problems: readonly Problem[] = source?.syntaxError
       ? [{ message: `The definition is not valid JSON: ${source.syntaxError}.` }]
-      : [...definition?.problems ?? [], ...states.filter(({ distributed }) => distributed).flatMap(mapProblems)];
-    if (problems.length === 0) return [];
+      : [...definition?.problems ?? NONE, ...flatMap(maps, mapProblems)];
+    if (problems.length === 0) return undefined;
     const more = problems.length > MOST_PROBLEMS_NAMED ? ` There are ${formatNumber(problems.length - MOST_PROBLEMS_NAMED)} more problems.` : '';
     return {
       resource,
@@ -29,7 +30,8 @@ export const definitionInvalid: Rule = {
   }),
 };
 
-function mapProblems({ name, raw }: State): Problem[] {
+function mapProblems({ name, raw, distributed }: State): readonly Problem[] {
+  if (!distributed) return NONE;
   const { ItemBatcher, ItemProcessor, Iterator } = raw;
   return [
     at(ItemProcessor ?? Iterator, 'ProcessorConfig', 'ExecutionType') === undefined && 'is a Distributed Map with no ExecutionType',

@@ -18,7 +18,7 @@ export const expressUnsupported: Rule = {
   source: stepFunctionsGuide('choosing-workflow-type'),
   quotas: [],
   *check({ machines }) {
-    for (const { resource, states } of machines) {
+    for (const { resource, states } of machines.filter(({ express, maps }) => express || maps.some(({ distributed }) => distributed))) {
       const byExecution = groupBy(states, (state) => (state.graph.express && refusedFeature(state) ? executionOf(state.graph) : undefined));
       for (const [{ parent }, refused] of byExecution) {
         const uses = listSome(refused.map((state) => `${refusedFeature(state)} in ${quote(state.name)}`));

@@ -60,8 +60,8 @@ function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge, a
 }
 
 /** Athena ends a query at its timeout, which ends the loop too unless that goes round on every state but SUCCEEDED. */
-function longestJob({ lap }: Loop, { queries, machine }: Workflow, analysis: Analysis): number {
-  const own = [...queries.values()];
+function longestJob({ lap }: Loop, { machine }: Workflow, analysis: Analysis): number {
+  const own = machine.queries;
   const asksAthenaAlone = lap.every((state) => state.catchers.length === 0 && (!state.task || calls(state, 'athena', 'getQueryExecution')));
   const stopsOnFailure = asksAthenaAlone && lap.some(({ raw }) => stringsIn(raw.Choices).some((text) => /\b(FAILED|RUNNING)\b/.test(text)));
   // On reserved capacity a query may queue for hours first.

@@ -23,9 +23,9 @@ export const payloadSizeRisk: Rule = {
   quotas: ['sfn.payload-bytes'],
   *check(analysis) {
     for (const workflow of analysis.workflows) {
-      const { resource } = workflow.machine;
-      for (const state of workflow.definition.states) {
-        if (state.type !== 'Map' || !keepsResults(state)) continue;
+      const { resource, maps } = workflow.machine;
+      for (const state of maps) {
+        if (!keepsResults(state)) continue;
         const limit = analysis.limit(resource, 'sfn.payload-bytes');
         const max = resultCount(workflow, state);
         const room = bytesPerItem(workflow, state);

@@ -1,3 +1,4 @@
+import { Limits } from '../../quotas/limits';
 import { knownBytes } from '../../template/references';
 import { sumOf } from '../../util/collections';
 import { formatNumber } from '../../util/format';
@@ -16,13 +17,13 @@ export const payloadSize: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: ['sfn.payload-bytes', 'sfn.variable-bytes', 'sfn.item-batch-bytes'],
   *check(analysis) {
-    for (const { resource, source, states, queries } of analysis.machines) {
+    for (const { resource, source, states, maps } of analysis.machines) {
       // No literal is larger than the definition that holds it.
-      const mayHoldOne = (source?.bytes ?? 0) > Math.min(...payloadSize.quotas.map((quota) => analysis.limit(resource, quota).high));
-      for (const state of states) {
+      const mayHoldOne = (source?.bytes ?? 0) > leastLimit(analysis.limitsIn(resource.environment));
+      for (const state of mayHoldOne ? states : maps) {
         const batchBytes = asNumber(at(state.raw.ItemBatcher, 'MaxInputBytesPerBatch'));
         // A query that is too long has a finding of its own.
-        const isMeasured = mayHoldOne && knownBytes(queries.get(state)?.sql ?? '') <= analysis.limit(resource, 'athena.query-bytes').high;
+        const isMeasured = mayHoldOne && knownBytes(state.query?.sql ?? '') <= analysis.limit(resource, 'athena.query-bytes').high;
         const sizes = isMeasured ? literalSizes(state) : [];
         if (batchBytes !== undefined) sizes.push(['MaxInputBytesPerBatch', batchBytes, 'sfn.item-batch-bytes']);
         for (const [field, observed, quota] of sizes) {
@@ -35,6 +36,10 @@ export const payloadSize: Rule = {
     }
   },
 };
+
+function leastLimit(limits: Limits): number {
+  return payloadSize.quotas.reduce((least, quota) => Math.min(least, limits.get(quota).high), Infinity);
+}
 
 function literalSizes({ raw, type, jsonata }: State): [field: string, bytes: number, quota: string][] {
   // A Pass may filter its result before anything sees it.

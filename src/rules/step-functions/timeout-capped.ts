@@ -1,5 +1,6 @@
-import { groupBy } from '../../util/collections';
+import { groupBy, mapDefined, NONE } from '../../util/collections';
 import { formatSeconds, listSome, quote } from '../../util/format';
+import { JsonObject } from '../../util/json';
 import { State } from '../../workflow/graph';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
@@ -18,15 +19,16 @@ export const timeoutCapped: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: ['sfn.express-execution-time', 'sfn.execution-time', 'sfn.http-task-time'],
   *check(analysis) {
-    const { references } = analysis.deployment;
-    for (const { resource, definition, states, express } of analysis.machines) {
-      const timeouts = [
-        { state: undefined, raw: definition?.raw, quota: express ? 'sfn.express-execution-time' : 'sfn.execution-time' },
-        ...states.filter(({ raw }) => raw.TimeoutSeconds !== undefined).map((state) => ({ state: state.name, raw: state.raw, quota: capOf(state) })),
-      ].map(({ state, raw, quota }) => ({ state, quota, seconds: references.assumedNumber(raw?.TimeoutSeconds) ?? 0 }));
-      const capped = groupBy(timeouts, ({ quota, seconds }) =>
-        (quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? quota : undefined));
-      for (const [quota, all] of capped) {
+    for (const { resource, definition, express } of analysis.machines) {
+      const excess = (raw: JsonObject | undefined, quota: string | undefined, state?: string) => {
+        const seconds = analysis.deployment.references.assumedNumber(raw?.TimeoutSeconds) ?? 0;
+        return quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? { state, quota, seconds } : undefined;
+      };
+      const timeouts = mapDefined(definition?.tasks ?? NONE, (task) => (task.raw.TimeoutSeconds ? excess(task.raw, capOf(task), task.name) : undefined));
+      const own = excess(definition?.raw, express ? 'sfn.express-execution-time' : 'sfn.execution-time');
+      if (own) timeouts.unshift(own);
+      if (timeouts.length === 0) continue;
+      for (const [quota, all] of groupBy(timeouts, (timeout) => timeout.quota)) {
         const limit = analysis.limit(resource, quota);
         const settings = all.map(({ state, seconds }) => `${formatSeconds(seconds)} on ${state === undefined ? 'the state machine' : quote(state)}`);
         yield {

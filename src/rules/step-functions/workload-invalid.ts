@@ -1,5 +1,6 @@
 import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
+import { flatMap } from '../../util/collections';
 import { quote } from '../../util/format';
 import { asObject, at } from '../../util/json';
 import { didYouMean } from '../../util/suggest';
@@ -17,7 +18,7 @@ export const workloadInvalid: Rule = {
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
   check: ({ deployment, workloads }) => [
-    ...[...workloads].flatMap(([resource, { problems }]) => problems.map(({ message }) => ({ resource, message, fix: FIX }))),
+    ...flatMap(workloads, ({ resource, problems }) => problems.map(({ message }) => ({ resource, message, fix: FIX }))),
     ...deployment.annotated.flatMap((resource) => misplaced(resource).map((message) => ({ resource, message, fix: FIX }))),
   ],
 };
