@@ -26,6 +26,7 @@ export class ParsedDefinition {
   public readonly states: State[] = [];
   public readonly tasks: State[] = [];
   public readonly maps: State[] = [];
+  public readonly loops: Component[] = [];
   public readonly problems: Problem[] = [];
   public readonly root: Graph;
   /** Whether a part of its structure is known only at deployment. */
@@ -156,6 +157,7 @@ export class ParsedDefinition {
     const { states } = graph;
     const components = graph.components = stronglyConnected([start], successorsOf).map(componentOf);
     graph.loops = components.filter(({ cyclic }) => cyclic);
+    graph.loops.forEach((loop) => this.loops.push(loop));
     states.forEach((state) => state.component ?? this.problem(state, 'cannot be reached'));
     graph.straight = components[0].states[0].ends && states.every(({ transitions, catchers }) => transitions.length <= 1 && catchers.length === 0);
     if (!states.some(({ ends, type }) => ends || type === 'Fail')) this.problem(start, 'leads to no state that ends the run');

@@ -61,7 +61,7 @@ function isLambdaFault(error: Json): boolean {
 function backOff(attempts: number, interval: number, rate: number, cap: number): number {
   if (attempts === 0 || interval === 0) return 0;
   if (rate <= 1 || interval >= cap) return attempts * Math.min(interval, cap);
-  const growing = Math.min(attempts, Math.ceil(Math.log(cap / interval) / Math.log(rate)));
+  const growing = cap === Infinity ? attempts : Math.min(attempts, Math.ceil(Math.log(cap / interval) / Math.log(rate)));
   return interval * (rate ** growing - 1) / (rate - 1) + (growing < attempts ? (attempts - growing) * cap : 0);
 }
 

@@ -36,12 +36,22 @@ function longRun(gauge: ExecutionGauge): Violation {
   return { ...atRisk(gauge, '', needsRetries ? ' if its retries and catchers are used' : ' on its longest run'), ...historyFix(gauge) };
 }
 
-function pollingLoop({ workflow, execution, limit, resource }: ExecutionGauge, analysis: Analysis): Violation | undefined {
+/** A bound that clears most executions at little cost: no laps that run side by side record more than the longest run does. */
+function leastPollingSeconds({ workflow, used, limit }: ExecutionGauge): number {
+  return workflow.definition.loops.reduce((least, component) => {
+    const { wait, seconds } = workflow.loop(component);
+    return wait ? Math.min(least, seconds * (limit.low - used) / used) : least;
+  }, Infinity);
+}
+
+function pollingLoop(gauge: ExecutionGauge, analysis: Analysis): Violation | undefined {
+  const { workflow, execution, limit, resource } = gauge;
+  const timeout = workflow.likelyTimeout;
+  if (leastPollingSeconds(gauge) >= (timeout ?? LONG_ENOUGH)) return undefined;
   const { soonest } = historyCeilings(workflow, execution, limit.low);
   if (!soonest) return undefined;
   const { loop, room, eventsPerLap, several } = soonest;
   const seconds = lastsFor(soonest);
-  const timeout = workflow.likelyTimeout;
   if (seconds >= (timeout ?? LONG_ENOUGH) || seconds >= longestJob(loop, workflow, analysis)) return undefined;
 
   const goal = timeout ?? (seconds < DAY ? DAY : LONG_ENOUGH);
