@@ -26,51 +26,58 @@ export interface MapInput {
 
 /** Follows literals through a definition, to learn how many items its Maps get and how long it waits. */
 export class DataFlow {
-  public readonly maps = new Map<State, MapInput>();
-  private readonly entering = new Map<State, Data>();
-  private readonly enteringLoop = new Map<Component, Data | undefined>();
+  /** By `State.id`; a loop by that of its first state. */
+  private readonly entering: (Data | undefined)[] = [];
+  private readonly enteringLoop: (Data | undefined)[] = [];
+  private readonly enteringBodies: (Data | undefined)[] = [];
+  /** By `Graph.id`. */
+  private readonly followed: boolean[] = [];
 
-  constructor(root: Graph, private readonly workload: DeclaredWorkload, private readonly references: References) {
-    this.follow(root, NOTHING_KNOWN);
+  constructor(private readonly workload: DeclaredWorkload, private readonly references: References) {}
+
+  public inputOf(map: State): MapInput {
+    return this.mapInput(map, this.scopeAt(map));
   }
 
   /** A numeric setting: literal, a JSONata expression, or its `...Path` twin. */
   public number(state: State, field: string, holder: Json | undefined = state.raw): number | undefined {
-    const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
+    const scope = this.scopeAt(state);
     const path = at(holder, `${field}Path`);
     const value = typeof path === 'string' ? evaluate(path, scope) : evaluateTemplate(at(holder, field), scope);
     return typeof value === 'number' || typeof value === 'string' ? asNumber(value) : undefined;
   }
 
   public atEntry(loop: Component, path: string, jsonata: boolean): number | undefined {
-    const value = evaluate(path, { ...this.enteringLoop.get(loop) ?? NOTHING_KNOWN, jsonata, references: this.references });
+    this.follow(loop.states[0].graph);
+    const value = evaluate(path, { ...this.enteringLoop[loop.states[0].id] ?? NOTHING_KNOWN, jsonata, references: this.references });
     return typeof value === 'number' ? value : undefined;
   }
 
-  /** Bodies are followed once, after the data around them has settled, so that nested loops do not multiply the work. */
-  private follow(graph: Graph, data: Data): void {
-    // Data that starts unknown stays so in most graphs.
-    if (isAnyKnown(data) || graph.states.some(passesLiteralsOn)) {
-      this.entering.set(startOf(graph), data);
-      for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
-    }
-    graph.states.forEach((state) => {
-      if (state.bodies.length === 0) return;
-      const scope = this.scopeOf(state, this.entering.get(state) ?? NOTHING_KNOWN);
-      const input = state.type === 'Map' ? this.bodyInput(state, scope) : this.parameters(state, scope);
-      state.bodies.forEach((body) => this.follow(body, { input, variables: scope.variables }));
-    });
+  /** A body is followed once, when it is first asked about and the data around it has settled, so that nested loops do not multiply the work. */
+  private follow(graph: Graph): void {
+    if (this.followed[graph.id]) return;
+    this.followed[graph.id] = true;
+    const data = graph.parent ? this.enteringBodies[graph.parent.id] ??= this.dataForBodies(graph.parent) : NOTHING_KNOWN;
+    // In most graphs, data that starts unknown stays so.
+    if (!isAnyKnown(data) && !graph.states.some(passesLiteralsOn)) return;
+    this.entering[startOf(graph).id] = data;
+    for (let i = graph.components.length - 1; i >= 0; i--) this.settle(graph.components[i]);
+  }
+
+  private dataForBodies(state: State): Data {
+    const scope = this.scopeAt(state);
+    return { input: state.type === 'Map' ? this.bodyInput(state, scope) : this.parameters(state, scope), variables: scope.variables };
   }
 
   private settle(component: Component): void {
     const { states } = component;
-    if (component.cyclic) this.enteringLoop.set(component, this.entering.get(states[0]));
+    if (component.cyclic) this.enteringLoop[states[0].id] = this.entering[states[0].id];
     for (let round = 0, changed = true; changed; round++) {
-      if (round === MAX_ROUNDS) states.forEach((state) => this.entering.set(state, NOTHING_KNOWN));
+      if (round === MAX_ROUNDS) states.forEach(({ id }) => this.entering[id] = NOTHING_KNOWN);
       const visited = component.cyclic ? new Set<State>() : undefined;
       changed = false;
       states.forEach((state) => {
-        const data = this.entering.get(state);
+        const data = this.entering[state.id];
         visited?.add(state);
         if (!data) return;
         state.transitions.forEach((transition) => {
@@ -82,11 +89,16 @@ export class DataFlow {
 
   /** Returns whether this changes what is known at `state`. */
   private arrive(state: State, data: Data): boolean {
-    const before = this.entering.get(state);
+    const before = this.entering[state.id];
     if (before === data) return false;
     const after = before ? { input: join(before.input, data.input), variables: join(before.variables, data.variables) } : data;
-    this.entering.set(state, after);
+    this.entering[state.id] = after;
     return !before || before.input !== after.input || before.variables !== after.variables;
+  }
+
+  private scopeAt(state: State): Scope {
+    this.follow(state.graph);
+    return this.scopeOf(state, this.entering[state.id] ?? NOTHING_KNOWN);
   }
 
   private scopeOf({ jsonata, raw }: State, { input, variables }: Data): Scope {
@@ -146,9 +158,7 @@ export class DataFlow {
   }
 
   private bodyInput(state: State, scope: Scope): Shape {
-    const input = this.mapInput(state, scope);
-    const { item, batch } = input;
-    this.maps.set(state, input);
+    const { item, batch } = this.mapInput(state, scope);
     const selector = state.raw.ItemSelector ?? state.raw.Parameters;
     const selected = selector === undefined ? item : evaluateTemplate(selector, { ...scope, item });
     return batch ? { Items: new SizedList(batch, selected), BatchInput: evaluateTemplate(at(state.raw, 'ItemBatcher', 'BatchInput'), scope) } : selected;

@@ -1,5 +1,7 @@
+import type { Loop } from './loops';
 import type { Query } from './queries';
 import { Retries } from './retry';
+import type { FanOut } from './sizes';
 import { Task } from './task';
 import { JsonObject } from '../util/json';
 
@@ -9,7 +11,8 @@ export interface State {
   readonly raw: JsonObject;
   readonly jsonata: boolean;
   readonly graph: Graph;
-  /** Its place in `graph.states`. */
+  /** Its place among all the states of its definition, and in `graph.states`. */
+  readonly id: number;
   readonly index: number;
   /** Where it may go: on success, and then by its catchers. */
   transitions: readonly Transition[];
@@ -22,8 +25,11 @@ export interface State {
   /** The branches of a Parallel, or the one body of a Map. */
   bodies: readonly Graph[];
   readonly task?: Task;
-  query?: Query;
   readonly distributed: boolean;
+  /** Of a task that starts an Athena query. */
+  query?: Query;
+  /** Of a Map, once `Sizes` has worked it out. */
+  fanOut?: FanOut;
 }
 
 export interface Transition {
@@ -43,10 +49,14 @@ export interface Component {
   /** The transitions to other components, and those among its own states. */
   readonly exits: readonly Transition[];
   readonly inner: readonly Transition[];
+  /** Of a cyclic one, once the `Workflow` has worked it out. */
+  loop?: Loop;
 }
 
 /** A definition, a Parallel's branch or a Map's body. */
 export interface Graph {
+  /** Its place among the graphs of its definition. */
+  readonly id: number;
   readonly parent?: State;
   /** Whether its states run in an Express execution; `undefined` where only deployment decides. */
   readonly express: boolean | undefined;

@@ -43,7 +43,8 @@ interface Measured {
 
 /** Adds up one kind of amount over graphs. Each is measured once for each run that is asked for. */
 export class Measure {
-  private readonly graphs = new Map<Graph, Record<Run, Measured | undefined>>();
+  /** By `Graph.id`. */
+  private graphs?: Record<Run, Measured | undefined>[];
 
   constructor(private readonly workflow: Workflow, private readonly amountOf: (state: State, run: Run, workflow: Workflow) => number) {}
 
@@ -62,9 +63,9 @@ export class Measure {
   }
 
   private measured(graph: Graph, run: Run): Measured {
-    let runs = this.graphs.get(graph);
-    if (!runs) this.graphs.set(graph, runs = { min: undefined, plain: undefined, worst: undefined, max: undefined });
     const { amountOf, workflow } = this;
+    const graphs = this.graphs ??= new Array(workflow.definition.graphCount);
+    const runs = graphs[graph.id] ??= { min: undefined, plain: undefined, worst: undefined, max: undefined };
     return runs[run] ??= { states: graph.states.map((state) => amountOf(state, run, workflow)), total: undefined };
   }
 

@@ -31,6 +31,7 @@ export class ParsedDefinition {
   public readonly root: Graph;
   /** Whether a part of its structure is known only at deployment. */
   public opaque = false;
+  public graphCount = 0;
   private readonly references: References;
 
   constructor(public readonly raw: JsonObject, express: boolean | undefined, private readonly machine: Resource) {
@@ -43,7 +44,7 @@ export class ParsedDefinition {
       const { stack, logicalId } = this.machine;
       throw new InputError(`${stack.source.file}: ${logicalId} nests Map and Parallel states more than ${MAX_STATE_NESTING} deep`);
     }
-    const graph: Graph = { parent, express, states: NONE, components: NONE, loops: NONE, straight: false };
+    const graph: Graph = { id: this.graphCount++, parent, express, states: NONE, components: NONE, loops: NONE, straight: false };
     const { States: rawStates, StartAt } = asObject(raw);
     if (!isObject(rawStates)) {
       this.problem(parent, parent ? 'has a body with no States' : 'The definition has no States', rawStates ?? raw);
@@ -74,6 +75,7 @@ export class ParsedDefinition {
       // A state does not inherit the language of the Map or Parallel around it.
       jsonata: (raw.QueryLanguage ?? this.raw.QueryLanguage) === 'JSONata',
       graph,
+      id: this.states.length,
       index,
       transitions: NONE,
       catchers: NONE,
@@ -82,8 +84,9 @@ export class ParsedDefinition {
       retries: Retry ? retriesOf(Retry, this.references) : NO_RETRIES,
       bodies: NONE,
       task: type === 'Task' ? taskOf(raw.Resource, this.references) : undefined,
-      query: undefined,
       distributed: type === 'Map' && at(bodyOf(raw), 'ProcessorConfig', 'Mode') === 'DISTRIBUTED',
+      query: undefined,
+      fanOut: undefined,
     };
     this.states.push(state);
     if (state.task) this.tasks.push(state);
@@ -178,9 +181,8 @@ function successorsOf({ transitions }: State): State[] {
 function componentOf(states: readonly State[]): Component {
   const transitions = states.length === 1 ? states[0].transitions : flatMap(states, (state) => state.transitions);
   const cyclic = states.length > 1 || transitions.some(staysInside);
-  const component = cyclic
-    ? { states, cyclic, exits: transitions.filter((transition) => !staysInside(transition)), inner: transitions.filter(staysInside) }
-    : { states, cyclic, exits: transitions, inner: NONE };
+  const exits = cyclic ? transitions.filter((transition) => !staysInside(transition)) : transitions;
+  const component = { states, cyclic, exits, inner: cyclic ? transitions.filter(staysInside) : NONE, loop: undefined };
   for (let i = 0; i < states.length; i++) states[i].component = component;
   return component;
 }

@@ -83,7 +83,7 @@ function longestToEnd({ components }: Graph, weights: Weights): number[] {
     }
     if (component.cyclic) {
       const total = rest + weightOfLoop(component, weights);
-      states.forEach(({ index }) => toEnd[index] = total);
+      for (let s = states.length - 1; s >= 0; s--) toEnd[states[s].index] = total;
     } else {
       toEnd[states[0].index] += rest;
     }

@@ -1,11 +1,9 @@
 import { DataFlow, MapInput } from './data-flow';
 import { Component, State } from './graph';
-import { ParsedDefinition } from './parse';
 import { DeclaredWorkload } from './workload';
 import { quotaById } from '../quotas/catalogue';
 import { Range } from '../template/conditions';
 import { References } from '../template/references';
-import { getOrCreate, lazy } from '../util/collections';
 import { asNumber, JsonObject } from '../util/json';
 
 /** How wide a Map runs. */
@@ -32,25 +30,12 @@ export function concurrencyQuotaId({ distributed }: State): string {
 
 /** The figures that a definition and its workload give to each state. */
 export class Sizes {
-  private readonly flow = lazy(() => new DataFlow(this.definition.root, this.workload, this.references));
-  private readonly fanOuts = new Map<State, FanOut>();
+  private dataFlow?: DataFlow;
 
-  constructor(private readonly definition: ParsedDefinition, private readonly workload: DeclaredWorkload, private readonly references: References) {}
+  constructor(private readonly workload: DeclaredWorkload, private readonly references: References) {}
 
-  public fanOut(state: State): FanOut {
-    return this.fanOuts.get(state) ?? getOrCreate(this.fanOuts, state, () => {
-      const { items, iterations, endsShort } = this.flow().maps.get(state)!;
-      const cap = quotaById(concurrencyQuotaId(state)).value;
-      const isSet = state.raw.MaxConcurrency !== undefined || state.raw.MaxConcurrencyPath !== undefined;
-      const sure = isSet ? this.number(state, 'MaxConcurrency') : 0;
-      const setting = sure ?? this.references.assumedNumber(state.raw.MaxConcurrency) ?? 0;
-      const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
-      const fewest = sure === undefined ? 1 : concurrency;
-      const most = sure === undefined ? cap : concurrency;
-      const width = { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) };
-      const waves = { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) };
-      return { items, iterations, endsShort, concurrency, width, waves };
-    });
+  public fanOut(map: State): FanOut {
+    return map.fanOut ??= this.fanOutOf(map);
   }
 
   public wideMap(state: State): WideMap {
@@ -80,5 +65,23 @@ export class Sizes {
     if (typeof value === 'number') return value;
     const isComputed = settings[`${field}Path`] !== undefined || (state.jsonata && typeof value === 'string');
     return isComputed ? this.flow().number(state, field, settings) : asNumber(value);
+  }
+
+  private flow(): DataFlow {
+    return this.dataFlow ??= new DataFlow(this.workload, this.references);
+  }
+
+  private fanOutOf(map: State): FanOut {
+    const { items, iterations, endsShort } = this.flow().inputOf(map);
+    const cap = quotaById(concurrencyQuotaId(map)).value;
+    const isSet = map.raw.MaxConcurrency !== undefined || map.raw.MaxConcurrencyPath !== undefined;
+    const sure = isSet ? this.number(map, 'MaxConcurrency') : 0;
+    const setting = sure ?? this.references.assumedNumber(map.raw.MaxConcurrency) ?? 0;
+    const concurrency = setting >= 1 ? Math.min(Math.floor(setting), cap) : cap;
+    const fewest = sure === undefined ? 1 : concurrency;
+    const most = sure === undefined ? cap : concurrency;
+    const width = { min: Math.min(iterations.min, fewest), max: Math.min(iterations.max, concurrency) };
+    const waves = { min: Math.ceil(iterations.min / most), max: Math.ceil(iterations.max / fewest) };
+    return { items, iterations, endsShort, concurrency, width, waves };
   }
 }

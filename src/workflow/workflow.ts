@@ -11,7 +11,7 @@ import { calls } from './task';
 import { secondsOf, TypicalTime } from './time';
 import { bucketsOf, Traffic, trafficOf, TRANSITION_RATE } from './traffic';
 import { Limits } from '../quotas/limits';
-import { getOrCreate, mapDefined, NO_ENTRIES, NONE, times } from '../util/collections';
+import { mapDefined, NO_ENTRIES, NONE, times } from '../util/collections';
 import { asNumber } from '../util/json';
 
 /** What one execution of a sound definition uses, with the child state machines that it starts. */
@@ -34,7 +34,6 @@ export class Workflow {
   public readonly traffic = new Map<string, Traffic>();
   private readonly followed: ReadonlyMap<State, Workflow>;
   private readonly occupancies = new Map<Held, Occupancy>();
-  private readonly loops = new Map<Component, Loop>();
 
   /** Children are analysed first, and all that a parent asks of them is computed here: a long chain of them must not recurse. */
   constructor(
@@ -50,7 +49,7 @@ export class Workflow {
     this.children = started.size === 0 ? NONE : [...new Set(this.followed.values())];
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
     this.likelyTimeout = this.timeout ?? references.assumedNumber(raw.TimeoutSeconds);
-    this.sizes = new Sizes(definition, machine.workload, references);
+    this.sizes = new Sizes(machine.workload, references);
 
     const executions = this.executions = [root];
     const held = new Set<Held>();
@@ -89,7 +88,7 @@ export class Workflow {
   }
 
   public loop(component: Component): Loop {
-    return this.loops.get(component) ?? getOrCreate(this.loops, component, () => loopOf(component, this.sizes, this.likelyTimeout));
+    return component.loop ??= loopOf(component, this.sizes, this.likelyTimeout);
   }
 
   /** The highest total of the states' `amounts` on any path. */
