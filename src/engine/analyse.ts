@@ -33,6 +33,7 @@ export interface Analysis {
   tagged(): readonly { readonly resource: Resource; readonly tags: readonly Tag[] }[];
   /** All of the above, and the sizes of single resources. */
   gauges(): readonly Gauge[];
+  gaugesByQuota(): ReadonlyMap<string, readonly Gauge[]>;
   gaugesOf(...quotas: string[]): Gauge[];
   limit(resource: Resource, quota: string): Limit;
 }
@@ -63,7 +64,7 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
     executions,
     demands,
   ));
-  const byQuota = lazy(() => groupBy(gauges(), ({ limit }) => limit.quota.id));
+  const gaugesByQuota = lazy(() => groupBy(gauges(), ({ limit }) => limit.quota.id));
 
   return {
     deployment,
@@ -77,7 +78,8 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
     demands,
     tagged,
     gauges,
-    gaugesOf: (...quotas) => flatMap(quotas, (quota) => byQuota().get(quota) ?? NONE),
+    gaugesByQuota,
+    gaugesOf: (...quotas) => flatMap(quotas, (quota) => gaugesByQuota().get(quota) ?? NONE),
     limit: (resource, quota) => limitsIn(resource.environment).get(quota),
   };
 }

@@ -121,11 +121,19 @@ function sub(raw: Resolved, stack: Stack): string {
 }
 
 function join(raw: Resolved, stack: Stack): string {
-  const { 0: delimiter, 1: list } = argumentsOf(raw, stack);
+  const { 0: rawDelimiter, 1: rawList } = asList(raw);
+  const delimiter = resolveValue(rawDelimiter, stack);
+  const list = Array.isArray(rawList) ? itemsToJoin(rawList, stack) : resolveValue(rawList, stack);
   if (!Array.isArray(list)) return unknown('Fn::Join', [delimiter ?? null, list ?? null], stack);
   const separator = textOf(delimiter, stack);
   const parts = separator === '' ? list.map((item) => (typeof item === 'string' ? item : textOf(item, stack))) : separated(list, separator, stack);
   return withDynamicReferences(stack.join(parts, ''), stack);
+}
+
+/** Literal items are left as they are, since the joined text is counted and searched as a whole. */
+function itemsToJoin(raw: readonly Json[], stack: Stack): Json[] {
+  stack.countValues(raw.length);
+  return stack.descend(() => mapDefined(raw, (item) => (typeof item === 'string' ? item : resolveValue(item, stack))));
 }
 
 function separated(list: readonly Json[], separator: string, stack: Stack): string[] {

@@ -4,6 +4,7 @@ import { EXECUTION_EVENTS, ITERATION_EVENTS } from './history';
 import { Loop } from './loops';
 import { knownCount } from './measure';
 import { longestThrough, sumAt } from './paths';
+import { retryCount } from './retry';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
 import { mapDefined, maxBy, sumOf } from '../util/collections';
@@ -71,7 +72,7 @@ export function historyCeilings(workflow: Workflow, execution: Graph, limit: num
     });
     nested.forEach((state) => {
       const fanOut = state.type === 'Map' ? sizes.fanOut(state) : undefined;
-      const passes = copies * ((laps[state.index] ?? 1) + (run === 'worst' ? state.retries.likely : 0));
+      const passes = copies * ((laps[state.index] ?? 1) + retryCount(state, run));
       const inner = passes * (fanOut ? knownCount(fanOut.iterations) : 1);
       if (fanOut) {
         const perItem = events.of(state.bodies[0], run) + ITERATION_EVENTS;

@@ -1,6 +1,6 @@
 import type { Loop } from './loops';
 import type { Query } from './queries';
-import { Retries } from './retry';
+import type { Retrier } from './retry';
 import type { FanOut } from './sizes';
 import { Task } from './task';
 import { JsonObject } from '../util/json';
@@ -21,7 +21,7 @@ export interface State {
   component?: Component;
   /** Whether the graph can succeed here. */
   readonly ends: boolean;
-  readonly retries: Retries;
+  readonly retriers: readonly Retrier[];
   /** The branches of a Parallel, or the one body of a Map. */
   bodies: readonly Graph[];
   readonly task?: Task;

@@ -1,8 +1,8 @@
 /** History events and state transitions, as AWS records them for Standard executions. */
 import { Graph, State, Transition } from './graph';
-import { Measure, repeated, retried, Run } from './measure';
+import { Measure, repeated, Run } from './measure';
 import { cheapest } from './paths';
-import { errorsOf } from './retry';
+import { errorsOf, retryCount } from './retry';
 import { Task } from './task';
 import type { Workflow } from './workflow';
 import { getOrCreate, sumOf, times } from '../util/collections';
@@ -30,15 +30,15 @@ export function eventsOf(state: State, run: Run, workflow: Workflow): number {
     ? taskAttempt(task, run)
     : 1 + (state.distributed ? MAP_RUN_EVENTS : bodies(state, run, workflow.events, workflow, ITERATION_EVENTS));
   const once = (task ? STATE_EVENTS : STATE_EVENTS + 1) + attempt;
-  if (run !== 'max') return once + retried(state, run, attempt);
+  if (run !== 'max') return once + times(retryCount(state, run), attempt);
   // What a retried Map Run records is not documented.
   const slack = failedEvaluation + Number(!task && (state.jsonata || state.distributed));
-  return once + (retried(state, run, attempt + slack) + (state.catchers.length > 0 ? failedEvaluation : 0));
+  return once + (times(retryCount(state, run), attempt + slack) + (state.catchers.length > 0 ? failedEvaluation : 0));
 }
 
 export function transitionsOf(state: State, run: Run, workflow: Workflow): number {
   const attempt = state.distributed || state.bodies.length === 0 ? 1 : 1 + bodies(state, run, workflow.transitions, workflow, 0);
-  return attempt + retried(state, run, attempt);
+  return attempt + times(retryCount(state, run), attempt);
 }
 
 /** A task that waits for its work also records Submitted. */

@@ -31,11 +31,6 @@ export function repeated(amount: number, run: Run, count: Range, known = knownCo
   return amount < Infinity ? exactly(times(amount, count.min), run) : times(amount, count.min);
 }
 
-/** What a state's retries add, if each costs `attempt`. */
-export function retried({ retries }: State, run: Run, attempt: number): number {
-  return run === 'worst' ? times(retries.likely, attempt) : run === 'max' ? times(retries.most, attempt) : 0;
-}
-
 interface Measured {
   readonly states: readonly number[];
   total: number | undefined;

@@ -1,5 +1,5 @@
 import { Component, Graph, State, Transition } from './graph';
-import { NO_RETRIES, retriesOf } from './retry';
+import { retrierOf } from './retry';
 import { taskOf } from './task';
 import { isKnown, isReference, References } from '../template/references';
 import { Resource } from '../template/resource';
@@ -81,7 +81,7 @@ export class ParsedDefinition {
       catchers: NONE,
       component: undefined,
       ends: type === 'Succeed' || (type !== 'Fail' && (End === true || End === 'true')),
-      retries: Retry ? retriesOf(Retry, this.references) : NO_RETRIES,
+      retriers: Array.isArray(Retry) ? Retry.map((retrier) => retrierOf(retrier, this.references)) : NONE,
       bodies: NONE,
       task: type === 'Task' ? taskOf(raw.Resource, this.references) : undefined,
       distributed: type === 'Map' && at(bodyOf(raw), 'ProcessorConfig', 'Mode') === 'DISTRIBUTED',

@@ -47,7 +47,7 @@ export function queriesOf(tasks: readonly State[], machine: Resource, reservatio
 
 /** Whether a state tries again when Athena refuses a query, by a retrier or by a catcher that loops back. */
 export function retriesThrottling(state: State): boolean {
-  const retrier = state.retries.retriers.find(({ errors }) => mayMatch(errors, THROTTLED));
+  const retrier = state.retriers.find(({ errors }) => mayMatch(errors, THROTTLED));
   if (retrier && retrier.mostAttempts > 0) return true;
   const catcher = state.catchers.find(({ clause }) => mayMatch(errorsOf(clause), THROTTLED));
   return catcher !== undefined && inSameLoop(state, catcher.to);

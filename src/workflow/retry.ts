@@ -1,56 +1,51 @@
+import type { State } from './graph';
+import type { Run } from './measure';
 import { isKnown, isReference, References } from '../template/references';
+import { sumOf } from '../util/collections';
 import { asObject, Json } from '../util/json';
 
 export interface Retrier {
+  readonly raw: Json;
   readonly errors: readonly Json[];
+  /** With parameters at their defaults. */
+  readonly attempts: number;
   /** `Infinity` where only deployment decides. */
   readonly mostAttempts: number;
+  /** Whether it is for faults that are too rare to warn about. */
+  readonly rare: boolean;
 }
 
-/** What a state's retriers add up to. `likely` leaves out rare faults, and takes parameters at their defaults. */
-export interface Retries {
-  readonly retriers: readonly Retrier[];
-  readonly likely: number;
-  readonly most: number;
-  /** Seconds of back-off. */
-  readonly likelyDelay: number;
-  readonly mostDelay: number;
-}
-
-export const NO_RETRIES: Retries = { retriers: [], likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
-/** Faults of the Lambda service itself, which the CDK retries on every invocation. They are too rare to warn about. */
+/** Faults of the Lambda service itself, which the CDK retries on every invocation. */
 const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'ClientExecutionTimeout'].map((name) => `Lambda.${name}Exception`));
 
-export function retriesOf(raw: Json, references: References): Retries {
-  if (!Array.isArray(raw)) return NO_RETRIES;
-  const total = { retriers: NO_RETRIES.retriers, likely: 0, most: 0, likelyDelay: 0, mostDelay: 0 };
-  total.retriers = raw.map((retrier) => {
-    if (isReference(retrier)) {
-      // A whole retrier may stand under a condition, and then may retry anything any number of times.
-      total.most = total.mostDelay = Infinity;
-      return { errors: [retrier], mostAttempts: Infinity };
-    }
-    const { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(retrier);
-    const errors = errorsOf(retrier);
-    const attempts = Math.floor(setting(MaxAttempts, 3, references));
-    const mostAttempts = isReference(MaxAttempts) ? Infinity : attempts;
-    const delay = backOff(attempts, setting(IntervalSeconds, 1, references), setting(BackoffRate, 2, references), setting(MaxDelaySeconds, Infinity, references));
-    const mayTakeLonger = mostAttempts === Infinity || isReference(IntervalSeconds) || isReference(BackoffRate) || isReference(MaxDelaySeconds);
-    total.most += mostAttempts;
-    total.mostDelay += mayTakeLonger ? Infinity : delay;
-    if (!errors.every(isLambdaFault)) {
-      total.likely += attempts;
-      total.likelyDelay += delay;
-    }
-    return { errors, mostAttempts };
+export function retrierOf(raw: Json, references: References): Retrier {
+  // A whole retrier may stand under a condition, and then may retry anything any number of times.
+  if (isReference(raw)) return { raw, errors: [raw], attempts: 0, mostAttempts: Infinity, rare: false };
+  const { MaxAttempts } = asObject(raw);
+  const errors = errorsOf(raw);
+  const attempts = Math.floor(setting(MaxAttempts, 3, references));
+  return { raw, errors, attempts, mostAttempts: isReference(MaxAttempts) ? Infinity : attempts, rare: errors.every(isLambdaFault) };
+}
+
+/** How often a state is tried again. `worst` leaves out rare faults, and takes parameters at their defaults. */
+export function retryCount({ retriers }: State, run: Run): number {
+  if (retriers.length === 0 || run === 'min' || run === 'plain') return 0;
+  return sumOf(retriers, (retrier) => (run === 'max' ? retrier.mostAttempts : retrier.rare ? 0 : retrier.attempts));
+}
+
+/** The seconds of back-off before those retries. */
+export function retryDelay({ retriers }: State, run: Run, references: References): number {
+  return sumOf(retriers, ({ raw, attempts, mostAttempts, rare }) => {
+    if (run !== 'max' && rare) return 0;
+    const { IntervalSeconds, BackoffRate, MaxDelaySeconds } = asObject(raw);
+    if (run === 'max' && (mostAttempts === Infinity || [IntervalSeconds, BackoffRate, MaxDelaySeconds].some(isReference))) return Infinity;
+    const cap = setting(MaxDelaySeconds, Infinity, references);
+    return backOff(attempts, setting(IntervalSeconds, 1, references), setting(BackoffRate, 2, references), cap);
   });
-  return total;
 }
 
 function setting(value: Json | undefined, fallback: number, references: References): number {
-  if (value === undefined) return fallback;
-  const number = references.assumedNumber(value) ?? fallback;
-  return number > 0 ? number : 0;
+  return value === undefined ? fallback : Math.max(references.assumedNumber(value) ?? fallback, 0);
 }
 
 function isLambdaFault(error: Json): boolean {

@@ -1,5 +1,6 @@
 import { Graph, State } from './graph';
-import { exactly, knownCount, Measure, repeated, retried, Run } from './measure';
+import { exactly, knownCount, Measure, repeated, Run } from './measure';
+import { retryCount, retryDelay } from './retry';
 import { awaitsWork, calls } from './task';
 import type { Workflow } from './workflow';
 import { quotaById } from '../quotas/catalogue';
@@ -12,9 +13,8 @@ export const ASSUMED_AWAITED_SECONDS = 10;
 /** Seconds of waits, declared tasks and back-off. The service's own overhead is left out. */
 export function secondsOf(state: State, run: Run, workflow: Workflow): number {
   const attempt = attemptSeconds(state, run, workflow);
-  const { retries } = state;
-  if (retries.most === 0 || run === 'min' || run === 'plain') return attempt;
-  return attempt + (retried(state, run, attempt) + (run === 'max' ? retries.mostDelay : retries.likelyDelay));
+  const retries = retryCount(state, run);
+  return retries === 0 ? attempt : attempt + (times(retries, attempt) + retryDelay(state, run, workflow.machine.resource.stack.references));
 }
 
 function attemptSeconds(state: State, run: Run, workflow: Workflow): number {

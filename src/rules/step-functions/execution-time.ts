@@ -4,6 +4,7 @@ import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
 import { State } from '../../workflow/graph';
+import { retryCount } from '../../workflow/retry';
 import { concurrencyQuotaId } from '../../workflow/sizes';
 import { likelyWaves } from '../../workflow/time';
 import { Rule } from '../rule';
@@ -16,7 +17,7 @@ type Run = 'min' | 'worst';
 function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGauge, run: Run): number | undefined {
   const { seconds, sizes } = workflow;
   const { iterations, waves, concurrency } = sizes.fanOut(map);
-  const wave = seconds.of(map.bodies[0], run) * (run === 'worst' ? 1 + map.retries.likely : 1);
+  const wave = seconds.of(map.bodies[0], run) * (1 + retryCount(map, run));
   const room = limit.high - seconds.of(execution, run) + wave * (run === 'min' ? waves.min : likelyWaves(map, workflow));
   const fits = Math.ceil(iterations.max / Math.floor(room / wave));
   return fits > concurrency && fits <= quotaById(concurrencyQuotaId(map)).value ? fits : undefined;
