@@ -14,10 +14,11 @@ const LOWER_OF_TWO = { note: "AWS's pages disagree; this is the lower figure." }
 type Bucket = [size: number, refill: number];
 
 function tokenBucket(api: string, [size, refill]: Bucket, codes?: [size: string, refill: string], large?: Bucket, details?: QuotaDetails): Quota[] {
+  const id = kebabCase(api);
   const half = (i: 0 | 1) => ({ adjustable: true, code: codes?.[i], regions: large && inRegions(LARGE, large[i]), ...details });
   return [
-    quota(`${kebabCase(api)}-rate`, `${api} throttle token refill rate per second`, refill, 'per second', half(1)),
-    quota(`${kebabCase(api)}-burst`, `${api} throttle token bucket size`, size, 'calls', half(0)),
+    quota(`${id}-rate`, `${api} throttle token refill rate per second`, refill, 'per second', half(1)),
+    quota(`${id}-burst`, `${api} throttle token bucket size`, size, 'calls', half(0)),
   ];
 }
 

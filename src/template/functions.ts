@@ -30,6 +30,10 @@ export function holdsFunction(raw: Resolved): boolean {
   return isObject(raw) && Object.keys(raw).some(isFunctionKey);
 }
 
+export function isPlainObject(raw: Resolved): raw is JsonObject {
+  return isObject(raw) && raw.Ref === undefined && !holdsFunction(raw);
+}
+
 function isFunctionKey(key: string): boolean {
   return key[2] === ':' && key.startsWith('Fn::');
 }

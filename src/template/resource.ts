@@ -1,6 +1,6 @@
 import { Condition } from './conditions';
 import { Environment } from './environment';
-import { holdsFunction } from './functions';
+import { holdsFunction, isPlainObject } from './functions';
 import { isReference } from './references';
 import type { Stack } from './stack';
 import { NAME_PROPERTIES } from './types';
@@ -104,24 +104,32 @@ export class Resource {
     return stack.choose({ ...choice, whenTrue, whenFalse }, `${value}.${key}`);
   }
 
+  /** Resolves no more than the path needs: beside a table's location stand hundreds of columns. */
   private read(path: readonly string[]): Json | undefined {
-    let value = this.property(path[0]);
-    for (let i = 1; i < path.length && value !== undefined; i++) value = this.below(value, path[i]);
+    const properties = this.raw.Properties;
+    if (!isObject(properties)) return undefined;
+    let key = path[0];
+    let written = properties[key];
+    let value = written === undefined ? this.fromComputedProperties(properties, key) : undefined;
+    let depth = 1;
+    for (; depth < path.length && isPlainObject(written); depth++) {
+      written = Object.hasOwn(written, path[depth]) ? written[path[depth]] : undefined;
+      key += `.${path[depth]}`;
+    }
+    if (written !== undefined) value = this.resolveOnce(key, written);
+    for (; depth < path.length && value !== undefined; depth++) value = this.below(value, path[depth]);
     return value;
   }
 
-  private property(name: string): Json | undefined {
-    const properties = this.raw.Properties;
-    if (!isObject(properties)) return undefined;
-    if (properties[name] === undefined) return this.fromComputedProperties(properties, name);
-    this.resolved ??= new Map();
-    if (!this.resolved.has(name)) {
-      this.resolved.set(name, null);
-      this.resolved.set(name, this.stack.resolve(properties[name]) ?? undefined);
+  private resolveOnce(key: string, written: Json): Json | undefined {
+    const resolved = this.resolved ??= new Map<string, Json | undefined>();
+    let value = resolved.get(key);
+    if (value === undefined && !resolved.has(key)) {
+      resolved.set(key, null);
+      resolved.set(key, value = this.stack.resolve(written) ?? undefined);
     }
-    const value = this.resolved.get(name);
-    // Only a property that depends on itself is still null.
-    return value === null ? this.stack.references.fresh({ label: `${this.logicalId}.${name}` }) : value;
+    // Only a value that depends on itself is still null.
+    return value === null ? this.stack.references.fresh({ label: `${this.logicalId}.${key}` }) : value;
   }
 
   /** Covers `Properties` that are themselves a function or hold a loop. */

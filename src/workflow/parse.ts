@@ -158,7 +158,7 @@ export class ParsedDefinition {
 
   private order(graph: Graph, start: State): void {
     const { states } = graph;
-    const components = graph.components = stronglyConnected([start], successorsOf).map(componentOf);
+    const components = graph.components = (states.length === 1 ? [states] : stronglyConnected([start], successorsOf)).map(componentOf);
     graph.loops = components.filter(({ cyclic }) => cyclic);
     graph.loops.forEach((loop) => this.loops.push(loop));
     states.forEach((state) => state.component ?? this.problem(state, 'cannot be reached'));
