@@ -4,6 +4,7 @@ import { isKnown, isReference, knownBytes } from './references';
 import { Resource } from './resource';
 import { InvalidSyntax, jsonFault, readText } from '../util/files';
 import { asText, at, isObject, Json, JsonObject, stringsIn } from '../util/json';
+import { CLOSE, OPEN } from '../util/markers';
 
 /** A state machine's definition, as far as the template gives it. */
 export interface DefinitionSource {
@@ -17,9 +18,9 @@ export interface DefinitionSource {
 const PLACEHOLDER = /\$\{([^{}"\s]+)\}/g;
 const STRING_OR_PLACEHOLDER = new RegExp(`${JSON_STRING_PATTERN}|${PLACEHOLDER.source}`, 'g');
 /** Outside a string, references and the digits around them make one value. */
-const STRING_OR_BARE_VALUE = new RegExp(`${JSON_STRING_PATTERN}|[\\w.+\\-\uFDD0\uFDD1]+`, 'g');
+const STRING_OR_BARE_VALUE = new RegExp(`${JSON_STRING_PATTERN}|[\\w.+\\-${OPEN}${CLOSE}]+`, 'g');
 const STRING_OR_SPACE = new RegExp(`(${JSON_STRING_PATTERN})|\\s+`, 'g');
-const NEEDS_ESCAPING = /["\\\x00-\x1F\x7F-\x9F]/;
+const NEEDS_ESCAPING = /["\\\x00-\x1F]/;
 const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g;
 
 /** Reads the definition in whichever way the resource gives it. Where it cannot, it is listed as unchecked. */

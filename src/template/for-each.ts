@@ -1,8 +1,10 @@
 import type { Stack } from './stack';
 import { asList, asText, isObject, Json, JsonObject } from '../util/json';
+import { CLOSE, OPEN } from '../util/markers';
 
 /** A loop's copy of a value is held until the run ends, and takes several times the memory of one that is only read. */
 const COPY_WEIGHT = 4;
+const NOT_ALPHANUMERIC = new RegExp(`[^A-Za-z0-9${OPEN}${CLOSE}]`, 'g');
 
 export function isLoop(key: string): boolean {
   return key[2] === ':' && key.startsWith('Fn::ForEach::');
@@ -49,6 +51,6 @@ class Binding {
   private inText(text: string): string {
     if (!this.stack.counted(text).includes('{')) return text;
     const exact = this.stack.join(text.split(`\${${this.identifier}}`), this.item);
-    return this.stack.join(exact.split(`&{${this.identifier}}`), this.item.replace(/[^A-Za-z0-9\uFDD0\uFDD1]/g, ''));
+    return this.stack.join(exact.split(`&{${this.identifier}}`), this.item.replace(NOT_ALPHANUMERIC, ''));
   }
 }

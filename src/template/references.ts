@@ -1,17 +1,17 @@
 /**
- * A value that only deployment decides is a reference. It stands in text as a number between two Unicode noncharacters,
+ * A value that only deployment decides is a reference. It stands in text as a number between two control characters,
  * so a partly known value is an ordinary string: it can be joined, parsed as JSON and compared, and keeps its identity.
  */
 import { allOf, Condition, not } from './conditions';
 import type { Resource } from './resource';
 import { getOrCreate } from '../util/collections';
 import { asNumber, Json, stringsIn } from '../util/json';
+import { CLOSE, OPEN } from '../util/markers';
 
-const OPEN = '\uFDD0';
-const REFERENCE_PATTERN = '\uFDD0\\d+\uFDD1';
+const REFERENCE_PATTERN = `${OPEN}\\d+${CLOSE}`;
 const REFERENCES = new RegExp(REFERENCE_PATTERN, 'g');
+const ANY_REFERENCE = new RegExp(REFERENCE_PATTERN);
 const ONE_REFERENCE = new RegExp(`^${REFERENCE_PATTERN}$`);
-const NOT_ASCII = /[\x80-\uFFFF]/;
 const MAX_ALTERNATIVES = 32;
 
 export interface Reference {
@@ -43,10 +43,10 @@ export interface Alternative {
 }
 
 export function isKnown(text: string): boolean {
-  return !text.includes(OPEN);
+  return !text.includes(OPEN) || !ANY_REFERENCE.test(text);
 }
 
-export function isReference(value: Json | undefined): value is `\uFDD0${string}` {
+export function isReference(value: Json | undefined): value is `${typeof OPEN}${string}` {
   return typeof value === 'string' && value[0] === OPEN && ONE_REFERENCE.test(value);
 }
 
@@ -57,12 +57,11 @@ export function knownPart(text: string): string {
 
 /** The text before the first reference. */
 export function knownPrefix(text: string): string {
-  return isKnown(text) ? text : text.slice(0, text.indexOf(OPEN));
+  return isKnown(text) ? text : text.slice(0, text.search(ANY_REFERENCE));
 }
 
 export function knownBytes(text: string): number {
-  const known = knownPart(text);
-  return NOT_ASCII.test(known) ? Buffer.byteLength(known) : known.length;
+  return Buffer.byteLength(knownPart(text));
 }
 
 export class References {
@@ -75,7 +74,7 @@ export class References {
   /** A reference that equals no other. */
   public fresh(reference: Reference): string {
     this.anyHides ||= reference.hides === true;
-    return `${OPEN}${this.table.push(reference) - 1}\uFDD1`;
+    return `${OPEN}${this.table.push(reference) - 1}${CLOSE}`;
   }
 
   /** The same reference for the same key. */

@@ -1,4 +1,8 @@
 /** Figures as findings and reports print them. */
+import { OPEN } from './markers';
+
+/** The start of a reference or of a surrogate pair, at the end of a text. */
+const CUT_SHORT = new RegExp(`${OPEN}\\d*$|[\\uD800-\\uDBFF]$`);
 
 /** 1234567.89 as "1,234,568", 0.125 as "0.13". `Intl` would add 20 ms to every start. */
 export function formatNumber(value: number): string {
@@ -26,8 +30,7 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 
 /** A user's name or value in quotes, cut short so that one long value cannot fill the screen. */
 export function quote(text: string): string {
-  // The cut must not fall inside a surrogate pair or a reference (see template/references.ts).
-  return text.length <= 100 ? `'${text}'` : `'${text.slice(0, 80).replace(/\uFDD0\d*$|[\uD800-\uDBFF]$/, '')}...'`;
+  return text.length <= 100 ? `'${text}'` : `'${text.slice(0, 80).replace(CUT_SHORT, '')}...'`;
 }
 
 /** "a, b, c and 7 more". With a `total`, `items` need hold only the first ones. */

@@ -1,5 +1,6 @@
 /** What is known of the data in an execution: JSON in which a missing key, or `undefined`, is unknown. */
 import { Range } from '../template/conditions';
+import { OPEN } from '../util/markers';
 
 export type Shape = undefined | null | boolean | number | string | readonly Shape[] | SizedList | Fields;
 
@@ -71,7 +72,7 @@ export function insert(shape: Shape, steps: readonly string[], value: Shape): Sh
   return isFields(shape) && Object.keys(shape).length < MAX_FIELDS ? { ...shape, [key]: after } : { [key]: after };
 }
 
-const PATH_STEP = /\.([^.[\]\s*?@,:()'"&+=<>!|{}%/^~;\uFDD0]+)|\[(\d+)\]|\['([^'\\]*)'\]/y;
+const PATH_STEP = new RegExp(String.raw`\.([^.[\]\s*?@,:()'"&+=<>!|{}%/^~;${OPEN}]+)|\[(\d+)\]|\['([^'\\]*)'\]`, 'y');
 
 /** Splits `$name.a[0]['b']` into its root and steps. Filters, wildcards and slices give `undefined`. */
 export function parsePath(path: string): { root: string; steps: string[] } | undefined {

@@ -1,4 +1,5 @@
 import { isKnown } from '../template/references';
+import { CLOSE, OPEN } from '../util/markers';
 
 export type QueryKind = 'dml' | 'ddl';
 
@@ -9,7 +10,7 @@ export interface Statement {
 }
 
 /** Each alternative runs to the end of the text if it is never closed, so that a scan stays linear. */
-const TOKEN = /--[^\r\n]*|\/\*[^]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|[\w\uFDD0\uFDD1]+|[()=]/g;
+const TOKEN = new RegExp(String.raw`--[^\r\n]*|/\*[^]*?(?:\*/|$)|'[^']*'?|"[^"]*"?|\`[^\`]*\`?|[\w${OPEN}${CLOSE}]+|[()=]`, 'g');
 const DDL_KEYWORDS = new Set(['ALTER', 'DROP', 'MSCK', 'SHOW', 'DESCRIBE', 'DESC', 'CREATE']);
 const QUERY_STARTS = new Set(['SELECT', 'WITH', 'VALUES', 'TABLE', '(']);
 const DML: Statement = { kind: 'dml', writesTableToResults: false };
@@ -34,7 +35,7 @@ export function classify(sql: string): Statement {
     isTable ||= word === 'TABLE';
     if (word === '(') depth++;
     else if (word === ')') depth--;
-    mayBeLocated ||= (word === '=' && /^"?(EXTERNAL_)?LOCATION"?$/.test(previous)) || (depth > 0 && /^\uFDD0/.test(word));
+    mayBeLocated ||= (word === '=' && /^"?(EXTERNAL_)?LOCATION"?$/.test(previous)) || (depth > 0 && word[0] === OPEN);
     previous = word;
   }
   // An unknown end may hold the AS SELECT.

@@ -57,7 +57,7 @@ export function argumentOf(state: State, references: References, ...keys: string
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
     if (!isObject(value)) return isReference(value) || jsonataOf(value) !== undefined ? atRunTime() : undefined;
-    const expression: string | undefined = state.jsonata ? undefined : asText(value[`${key}.$`]);
+    const expression: string | undefined = state.jsonata || value[key] !== undefined ? undefined : asText(value[`${key}.$`]);
     value = expression === undefined ? value[key] : formatText(expression, atRunTime);
   }
   const expression = state.jsonata ? jsonataOf(value) : undefined;

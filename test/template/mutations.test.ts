@@ -38,7 +38,7 @@ const TEMPLATE: JsonObject = {
   },
   Outputs: { Name: { Value: getAtt('Child', 'Outputs.Name'), Export: { Name: 'lake' } } },
 };
-const ODD_VALUES: Json[] = [null, true, -1, 0.5, 1e308, '', [], {}, [[]], [null], NO_VALUE, 'constructor', '__proto__', '${', '\uFDD01\uFDD1', '\uFDD0', '\uD800'];
+const ODD_VALUES: Json[] = [null, true, -1, 0.5, 1e308, '', [], {}, [[]], [null], NO_VALUE, 'constructor', '__proto__', '${', '\x7F1\x80', '\uFDD0', '\uD800'];
 const ODD_KEYS = ['Ref', 'Condition', 'Fn::If', 'Fn::Sub', 'Fn::Join', 'Fn::GetAtt', 'Fn::Select', 'Fn::Transform', 'Fn::ForEach::X', 'constructor', ''];
 
 function orRefusal(run: () => void): void {
