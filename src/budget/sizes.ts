@@ -1,12 +1,12 @@
 /** Gauges of what one resource holds: tags, query text, a definition, one execution's history and time. */
 import { Gauge, LimitsIn } from './gauge';
-import { anyOf, countHolding } from '../template/conditions';
+import { anyOf, Condition, countHolding } from '../template/conditions';
 import { Deployment } from '../template/deployment';
 import { isReference, knownBytes } from '../template/references';
 import { Resource } from '../template/resource';
 import { hasReservedPrefix, Tag, TAGGED_TYPES } from '../template/tags';
 import { TYPES } from '../template/types';
-import { flatMap, groupBy, mapDefined } from '../util/collections';
+import { flatMap, mapDefined } from '../util/collections';
 import { quote } from '../util/format';
 import { asText } from '../util/json';
 import { Graph } from '../workflow/graph';
@@ -30,16 +30,15 @@ function ownGauge(resource: Resource, limitsIn: LimitsIn, quota: string, figures
 export function tagGauge(resource: Resource, tags: readonly Tag[], limitsIn: LimitsIn): Gauge | undefined {
   const stackKeys = resource.stack.tagKeys();
   if (tags.length + stackKeys.length === 0) return undefined;
-  const byKey = groupBy(tags, ({ key }) => (hasReservedPrefix(key) ? undefined : key));
-  const inherited = stackKeys.filter((key) => !hasReservedPrefix(key));
-  if (byKey.size + inherited.length === 0) return undefined;
-  const conditions = new Map([...byKey].map(([key, same]) => [key, anyOf(same.map(({ when }) => when))]));
-  const { min, max } = countHolding([...conditions.values()]);
-  const fromStack = inherited.some((key) => conditions.get(key) !== true);
+  const conditions = new Map<string, Condition>();
+  tags.forEach(({ key, when }) => hasReservedPrefix(key) || conditions.set(key, conditions.has(key) ? anyOf([conditions.get(key)!, when]) : when));
+  const { min, max } = countHolding(Array.from(conditions.values()));
+  const inherited = stackKeys.filter((key) => conditions.get(key) !== true && !hasReservedPrefix(key));
   inherited.forEach((key) => conditions.set(key, true));
+  if (conditions.size === 0) return undefined;
   return ownGauge(resource, limitsIn, `${TAGGED_TYPES.get(resource.type)}.tags-per-resource`, {
     certain: min,
-    used: fromStack ? countHolding([...conditions.values()]).max : max,
+    used: inherited.length > 0 ? countHolding(Array.from(conditions.values())).max : max,
     describe: (amount) => `The resource has ${amount}`,
   });
 }

@@ -27,7 +27,8 @@ export function underCondition(resource: Resource, fault: string): undefined {
 
 /** Lengths count code points, and a reference may be empty. */
 export function lengthFault(text: string, { high }: Limit): string | undefined {
-  const known = text.length > high ? knownPart(text) : '';
+  if (text.length <= high) return undefined;
+  const known = knownPart(text);
   const length = known.length - (known.match(/[\uD800-\uDBFF](?=[\uDC00-\uDFFF])/g)?.length ?? 0);
   if (length <= high) return undefined;
   return `has ${known === text ? '' : 'at least '}${formatNumber(length)} characters; the limit is ${formatNumber(high)} and cannot be raised`;

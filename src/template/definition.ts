@@ -1,9 +1,9 @@
 import { MAX_NESTING, tooDeep } from './bounds';
-import { JSON_STRING_PATTERN, yamlDocument } from './document';
+import { yamlDocument } from './document';
 import { isKnown, isReference, knownBytes } from './references';
 import { Resource } from './resource';
 import { InvalidSyntax, jsonFault, readText } from '../util/files';
-import { asText, at, isObject, Json, JsonObject, stringsIn } from '../util/json';
+import { asText, at, isObject, Json, JSON_STRING_PATTERN, JsonObject, stringsIn } from '../util/json';
 import { CLOSE, OPEN } from '../util/markers';
 
 /** A state machine's definition, as far as the template gives it. */

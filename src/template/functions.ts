@@ -27,7 +27,8 @@ export function resolveValue(raw: Resolved, stack: Stack): Resolved {
 
 /** Whether an object is a function, or has a loop or a macro among its keys. */
 export function holdsFunction(raw: Resolved): boolean {
-  return isObject(raw) && Object.keys(raw).some(isFunctionKey);
+  if (isObject(raw)) for (const key in raw) if (isFunctionKey(key)) return true;
+  return false;
 }
 
 export function isPlainObject(raw: Resolved): raw is JsonObject {

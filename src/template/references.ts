@@ -125,6 +125,11 @@ export class References {
     return isReference(value) ? this.outcomes(value, when, this.opened) : [{ value, when }];
   }
 
+  public forEachAlternative(value: Json | undefined, when: Condition, visit: (value: Json | undefined, when: Condition) => void): void {
+    if (isReference(value)) this.alternatives(value, when).forEach((outcome) => visit(outcome.value, outcome.when));
+    else visit(value, when);
+  }
+
   /** Whether some outcome of its conditions makes `value` `AWS::NoValue`. */
   public mayBeAbsent(value: Json | undefined): boolean {
     return this.behind(value)?.choice !== undefined

@@ -65,6 +65,11 @@ export class Resource {
     return value;
   }
 
+  /** Whether only deployment decides the whole of a property. */
+  public isUnknown(property: string): boolean {
+    return !isPlainObject(at(this.raw.Properties, property)) && isReference(this.get(property));
+  }
+
   /** As `get`, for a large property that nothing else reads: it is not kept. */
   public getOnce(property: string): Json | undefined {
     const value = this.get(property);

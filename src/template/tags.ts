@@ -2,7 +2,7 @@ import { Condition } from './conditions';
 import { isReference } from './references';
 import { Resource } from './resource';
 import { TYPES } from './types';
-import { asText, at, isObject, Json } from '../util/json';
+import { asList, asObject, asText, isObject, Json } from '../util/json';
 
 /** The types whose tags are checked, with the prefix of their tag quotas. */
 export const TAGGED_TYPES: ReadonlyMap<string, 'athena' | 's3' | 'sfn'> = new Map([
@@ -27,23 +27,23 @@ export function tagsOf(resource: Resource): Tag[] {
   const written = resource.get('Tags');
   if (written === undefined) return tags;
   const unknown = () => deployment.leaveUnchecked(resource, 'tags that are known only at deployment');
-  for (const whole of references.alternatives(written)) {
-    if (isReference(whole.value)) unknown();
-    const entries = isObject(whole.value) ? Object.entries(whole.value) : [];
-    for (const [key, value] of entries) {
-      const outcomes = references.alternatives(value, whole.when);
-      for (const outcome of outcomes.some((one) => one.value === undefined) ? outcomes : [{ value, when: whole.when }]) {
-        if (outcome.value !== undefined) tags.push({ key, ...outcome });
-      }
-    }
-    for (const item of Array.isArray(whole.value) ? whole.value : []) {
-      for (const { value: tag, when } of references.alternatives(item, whole.when)) {
-        const key = asText(at(tag, 'Key'));
-        if (key !== undefined) tags.push({ key, value: at(tag, 'Value'), when });
-        else if (isReference(tag)) unknown();
-      }
-    }
-  }
+  const addItem = (item: Json | undefined, when: Condition) => {
+    const { Key, Value } = asObject(item);
+    const key = asText(Key);
+    if (key !== undefined) tags.push({ key, value: Value, when });
+    else if (isReference(item)) unknown();
+  };
+  const addEntry = (key: string, value: Json | undefined, when: Condition) => {
+    const outcomes = references.alternatives(value, when);
+    const present = outcomes.filter((outcome) => outcome.value !== undefined);
+    if (present.length === outcomes.length) tags.push({ key, value, when });
+    else present.forEach((outcome) => tags.push({ key, value: outcome.value, when: outcome.when }));
+  };
+  references.forEachAlternative(written, true, (whole, whenWhole) => {
+    if (isReference(whole)) unknown();
+    if (isObject(whole)) Object.keys(whole).forEach((key) => addEntry(key, whole[key], whenWhole));
+    else asList(whole).forEach((item) => references.forEachAlternative(item, whenWhole, addItem));
+  });
   return tags;
 }
 

@@ -4,6 +4,12 @@ export interface JsonObject {
   [key: string]: Json | undefined;
 }
 
+/**
+ * A JSON string, to its end even if it is never closed, so that a scan stays linear.
+ * It looks for a quote after an even number of backslashes: a group that repeats for each escape can overflow the stack.
+ */
+export const JSON_STRING_PATTERN = String.raw`"[^"\\]*(?:"|[^]*?(?:(?<!\\)(?:\\\\)*"|$))`;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -48,8 +54,10 @@ export function asBoolean(value: Json | undefined): boolean | undefined {
 /** A value and all the values below it, however deep. */
 export function valuesIn(root: Json | undefined): (Json | undefined)[] {
   const values = [root];
-  for (const value of values) {
-    if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) values.push(inner);
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (Array.isArray(value)) for (let j = 0; j < value.length; j++) values.push(value[j]);
+    else if (typeof value === 'object') for (const key in value) values.push(value[key]);
   }
   return values;
 }

@@ -1,5 +1,5 @@
 import { Analysis } from '../../engine/analyse';
-import { isKnown, isReference, knownPrefix } from '../../template/references';
+import { isKnown, knownPrefix } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { resultsOf } from '../../template/results';
 import { TYPES } from '../../template/types';
@@ -23,7 +23,7 @@ export const workGroupSettings: Rule = {
 
 function* violationsOf(resource: Resource, analysis: Analysis): Iterable<Violation> {
   const setting = (...keys: string[]) => resource.get('WorkGroupConfiguration', ...keys);
-  if (isReference(setting())) analysis.deployment.leaveUnchecked(resource, 'the configuration, which is known only at deployment');
+  if (resource.isUnknown('WorkGroupConfiguration')) analysis.deployment.leaveUnchecked(resource, 'the configuration, which is known only at deployment');
 
   const limit = analysis.limit(resource, 'athena.minimum-scan-cutoff');
   const cutoff = setting('BytesScannedCutoffPerQuery');

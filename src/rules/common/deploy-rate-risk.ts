@@ -1,7 +1,7 @@
 import { apiOf, burstQuotaId } from '../../quotas/catalogue';
 import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
-import { groupBy, maxBy } from '../../util/collections';
+import { groupBy, mapDefined, maxBy } from '../../util/collections';
 import { stronglyConnected } from '../../util/components';
 import { formatNumber } from '../../util/format';
 import { stringsIn } from '../../util/json';
@@ -50,7 +50,7 @@ function widestWave(resources: readonly Resource[]): Resource[] {
   const dependencies = new Map<Resource, Resource[]>();
   const dependenciesOf = (resource: Resource) => {
     const names = stringsIn([resource.raw.DependsOn ?? null, resource.raw.Properties ?? null]);
-    dependencies.set(resource, names.flatMap((name) => stack.resources.get(name) ?? []));
+    dependencies.set(resource, mapDefined(names, (name) => stack.resources.get(name)));
     return dependencies.get(resource)!;
   };
   const waves = new Map<Resource, number>();

@@ -1,4 +1,5 @@
 import { hasReservedPrefix } from '../../template/tags';
+import { flatMap } from '../../util/collections';
 import { quote } from '../../util/format';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
@@ -10,12 +11,7 @@ export const tagValueReserved: Rule = {
   explanation: 'AWS reserves the prefix in values as well as keys, though no refusal of such a value is on record.',
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
-  *check(analysis) {
-    for (const { resource, tags } of analysis.tagged()) {
-      for (const { key, value } of tags) {
-        if (typeof value !== 'string' || !hasReservedPrefix(value)) continue;
-        yield { resource, message: `The value of the tag ${quote(key)} starts with aws:, which AWS reserves.`, fix: 'Drop the prefix.', cause: key };
-      }
-    }
-  },
+  check: (analysis) => flatMap(analysis.tagged(), ({ resource, tags }) =>
+    tags.filter(({ value }) => typeof value === 'string' && hasReservedPrefix(value)).map(({ key }) =>
+      ({ resource, message: `The value of the tag ${quote(key)} starts with aws:, which AWS reserves.`, fix: 'Drop the prefix.', cause: key }))),
 };

@@ -1,0 +1,67 @@
+import { JSON_STRING_PATTERN } from '../util/json';
+
+/** Each search reads the whole text, though much faster than a scan does. */
+const MAX_SEARCHES = 50;
+const COLON = /\s*:/y;
+
+/** Finds the lines of a JSON template's resources, since `JSON.parse` keeps no positions. */
+export class ResourceLines {
+  private readonly lines = new Map<string, number>();
+  private readonly unscanned: Iterator<[key: string, offset: number]>;
+  private searches = 0;
+  /** The place whose line was counted last. */
+  private offset = 0;
+  private line = 1;
+  private lineBreak?: string;
+
+  constructor(private readonly text: string) {
+    this.unscanned = resourceKeys(text);
+  }
+
+  /** `key` is one of `Resources`. */
+  public of(key: string): number | undefined {
+    const found = this.lines.has(key) || this.searches++ >= MAX_SEARCHES ? undefined : onlyPlaceOf(key, this.text);
+    if (found !== undefined) this.lines.set(key, this.lineAt(found));
+    while (!this.lines.has(key)) {
+      const next = this.unscanned.next();
+      if (next.done) break;
+      this.lines.set(next.value[0], this.lineAt(next.value[1]));
+    }
+    return this.lines.get(key);
+  }
+
+  private lineAt(offset: number): number {
+    const lineBreak = this.lineBreak ??= this.text.includes('\n') ? '\n' : '\r';
+    const between = this.text.slice(Math.min(offset, this.offset), Math.max(offset, this.offset));
+    let count = 0;
+    for (let at = between.indexOf(lineBreak); at >= 0; at = between.indexOf(lineBreak, at + 1)) count++;
+    this.line += offset > this.offset ? count : -count;
+    this.offset = offset;
+    return this.line;
+  }
+}
+
+/** `undefined` where the same key stands in several objects. */
+function onlyPlaceOf(key: string, text: string): number | undefined {
+  const quoted = JSON.stringify(key);
+  let place: number | undefined;
+  for (let at = text.indexOf(quoted); at >= 0; at = text.indexOf(quoted, at + 1)) {
+    COLON.lastIndex = at + quoted.length;
+    if (!COLON.test(text)) continue;
+    if (place !== undefined) return undefined;
+    place = at;
+  }
+  return place;
+}
+
+function* resourceKeys(text: string): Generator<[key: string, offset: number]> {
+  const tokens = new RegExp(`(${JSON_STRING_PATTERN})(\\s*:)?|[{}]`, 'g');
+  let depth = 0;
+  let section = '';
+  for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
+    const key = token[2] && token[1];
+    if (token[1] === undefined) depth += token[0] === '{' ? 1 : -1;
+    if (key && depth === 1) section = key;
+    if (key && depth === 2 && section === '"Resources"') yield [JSON.parse(key), token.index];
+  }
+}
