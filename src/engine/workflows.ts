@@ -4,12 +4,14 @@ import { Bounds, Ceiling, WorkflowSummary } from '../report/report';
 import { Range } from '../template/conditions';
 import { formatNumber, formatSeconds, plural } from '../util/format';
 import { bytesPerItem, historyCeilings } from '../workflow/ceilings';
-import { Graph } from '../workflow/graph';
+import { Graph, State } from '../workflow/graph';
 import { EXECUTION_EVENTS, fewestEventsOfAnyRun } from '../workflow/history';
 import { Measure } from '../workflow/measure';
 import { peakOf } from '../workflow/occupancy';
 import { TRANSITION_RATE } from '../workflow/traffic';
 import { Workflow } from '../workflow/workflow';
+
+const UNTIL_FULL = 'before the history is full';
 
 /** What one execution uses, for the report. */
 export function summaryOf(workflow: Workflow): WorkflowSummary {
@@ -29,11 +31,17 @@ export function summaryOf(workflow: Workflow): WorkflowSummary {
     peakAthenaQueries: bounded(peakOf(workflow.occupancy('queries'))),
     peakDmlQueries: bounded(peakOf(workflow.occupancy('dml'))),
     peakDdlQueries: bounded(peakOf(workflow.occupancy('ddl'))),
-    calls: Object.fromEntries([...workflow.traffic].filter(([id]) => id !== TRANSITION_RATE).map(([id, { calls }]) => [apiOf(id), bounded(calls)])),
-    ceilings: [...workflow.executions.flatMap((execution) => historyCeilingsOf(workflow, execution)), ...payloadCeilingsOf(workflow)]
-      .filter(({ value }) => value < Infinity)
-      .map((ceiling) => ({ ...ceiling, state: machine.resource.stack.references.show(ceiling.state) })),
+    calls: callsOf(workflow),
+    ceilings: ceilingsOf(workflow),
   };
+}
+
+function callsOf({ traffic }: Workflow): Record<string, number | null> {
+  const byApi: Record<string, number | null> = {};
+  traffic.forEach(({ calls }, rateId) => {
+    if (rateId !== TRANSITION_RATE) byApi[apiOf(rateId)] = bounded(calls);
+  });
+  return byApi;
 }
 
 function rangeOf(measure: Measure, graph: Graph): Range {
@@ -44,20 +52,23 @@ function boundsOf({ min, max }: Range, whereAllRunsFail: number): Bounds {
   return { min: min < Infinity ? min : whereAllRunsFail, max: bounded(max) };
 }
 
-function historyCeilingsOf(workflow: Workflow, execution: Graph): Ceiling[] {
-  if (execution.express) return [];
-  const { maps, loops } = historyCeilings(workflow, execution, quotaById('sfn.history-events').value);
-  return [
-    ...maps.map(({ state, items }): Ceiling => ({ state: state.name, kind: 'items', value: items, message: `holds ${plural(items, 'item')} before the history is full` })),
-    ...loops.map(({ loop: { wait, lap, seconds }, laps }): Ceiling => (wait
-      ? { state: wait.name, kind: 'seconds', value: laps * seconds, message: `polls for ${formatSeconds(laps * seconds)} before the history is full` }
-      : { state: lap[0].name, kind: 'laps', value: laps, message: `loops ${plural(laps, 'time')} before the history is full` })),
-  ];
-}
-
-function payloadCeilingsOf(workflow: Workflow): Ceiling[] {
-  return workflow.definition.states.flatMap((state) => {
-    const value = state.type === 'Map' ? bytesPerItem(workflow, state) : undefined;
-    return value === undefined ? [] : { state: state.name, kind: 'bytes-per-item', value, message: `lets each iteration return ${formatNumber(value)} bytes` };
+function ceilingsOf(workflow: Workflow): Ceiling[] {
+  const { maps, resource } = workflow.machine;
+  const ceilings: Ceiling[] = [];
+  const add = ({ name }: State, kind: Ceiling['kind'], value: number, message: string) => {
+    if (value < Infinity) ceilings.push({ state: resource.stack.references.show(name), kind, value, message });
+  };
+  workflow.executions.forEach((execution) => {
+    if (execution.express) return;
+    const history = historyCeilings(workflow, execution, quotaById('sfn.history-events').value);
+    history.maps.forEach(({ state, items }) => add(state, 'items', items, `holds ${plural(items, 'item')} ${UNTIL_FULL}`));
+    history.loops.forEach(({ loop: { wait, lap, seconds }, laps }) => (wait
+      ? add(wait, 'seconds', laps * seconds, `polls for ${formatSeconds(laps * seconds)} ${UNTIL_FULL}`)
+      : add(lap[0], 'laps', laps, `loops ${plural(laps, 'time')} ${UNTIL_FULL}`)));
   });
+  maps.forEach((map) => {
+    const bytes = bytesPerItem(workflow, map);
+    if (bytes !== undefined) add(map, 'bytes-per-item', bytes, `lets each iteration return ${formatNumber(bytes)} bytes`);
+  });
+  return ceilings;
 }

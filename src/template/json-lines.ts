@@ -2,6 +2,7 @@ import { JSON_STRING_PATTERN } from '../util/json';
 
 /** Each search reads the whole text, though much faster than a scan does. */
 const MAX_SEARCHES = 50;
+const BLOCK = 1024;
 const COLON = /\s*:/y;
 
 /** Finds the lines of a JSON template's resources, since `JSON.parse` keeps no positions. */
@@ -9,9 +10,8 @@ export class ResourceLines {
   private readonly lines = new Map<string, number>();
   private readonly unscanned: Iterator<[key: string, offset: number]>;
   private searches = 0;
-  /** The place whose line was counted last. */
-  private offset = 0;
-  private line = 1;
+  /** The line on which each block starts, as far as they have been counted. */
+  private readonly firstLines = [1];
   private lineBreak?: string;
 
   constructor(private readonly text: string) {
@@ -31,23 +31,29 @@ export class ResourceLines {
   }
 
   private lineAt(offset: number): number {
+    const block = Math.floor(offset / BLOCK);
+    const { firstLines } = this;
+    for (let last = firstLines.length - 1; last < block; last++) firstLines.push(firstLines[last] + this.breaksIn(last * BLOCK, (last + 1) * BLOCK));
+    return firstLines[block] + this.breaksIn(block * BLOCK, offset);
+  }
+
+  private breaksIn(start: number, end: number): number {
     const lineBreak = this.lineBreak ??= this.text.includes('\n') ? '\n' : '\r';
-    const between = this.text.slice(Math.min(offset, this.offset), Math.max(offset, this.offset));
+    const part = this.text.slice(start, end);
     let count = 0;
-    for (let at = between.indexOf(lineBreak); at >= 0; at = between.indexOf(lineBreak, at + 1)) count++;
-    this.line += offset > this.offset ? count : -count;
-    this.offset = offset;
-    return this.line;
+    for (let at = part.indexOf(lineBreak); at >= 0; at = part.indexOf(lineBreak, at + 1)) count++;
+    return count;
   }
 }
 
 /** `undefined` where the same key stands in several objects. */
 function onlyPlaceOf(key: string, text: string): number | undefined {
-  const quoted = JSON.stringify(key);
+  // A search that starts with a quote would stop at every string.
+  const rest = JSON.stringify(key).slice(1);
   let place: number | undefined;
-  for (let at = text.indexOf(quoted); at >= 0; at = text.indexOf(quoted, at + 1)) {
-    COLON.lastIndex = at + quoted.length;
-    if (!COLON.test(text)) continue;
+  for (let at = text.indexOf(rest); at >= 0; at = text.indexOf(rest, at + 1)) {
+    COLON.lastIndex = at + rest.length;
+    if (text[at - 1] !== '"' || !COLON.test(text)) continue;
     if (place !== undefined) return undefined;
     place = at;
   }

@@ -26,8 +26,8 @@ export function knownCount({ min, max }: Range): number {
   return max < Infinity ? max : Math.max(min, 1);
 }
 
-export function repeated(amount: number, run: Run, count: Range, known = knownCount(count)): number {
-  if (run !== 'min') return times(amount, run === 'max' ? count.max : known);
+export function repeated(amount: number, run: Run, count: Range, known?: number): number {
+  if (run !== 'min') return times(amount, run === 'max' ? count.max : known ?? knownCount(count));
   return amount < Infinity ? exactly(times(amount, count.min), run) : times(amount, count.min);
 }
 

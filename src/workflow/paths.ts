@@ -29,6 +29,11 @@ export function cheapest(graph: Graph, costs: PathCosts): number {
 
 /** Dijkstra's algorithm, backwards from the loop's exits. */
 function relaxLoop({ states, inner }: Component, toEnd: readonly number[], relax: (transition: Transition) => boolean): void {
+  if (inner.length === states.length) {
+    // Most loops are one ring, listed in its order: going round it backwards twice settles it.
+    for (let step = 2 * inner.length - 1; step >= 0; step--) relax(inner[step % inner.length]);
+    return;
+  }
   const arrivals = groupBy(inner, ({ to }) => to);
   const queue = new FlatQueue<State>();
   const enqueue = (state: State) => toEnd[state.index] < Infinity && queue.push(state, toEnd[state.index]);

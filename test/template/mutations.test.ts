@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { AWAITED_QUERY, express, getAtt, ifProd, join, NO_VALUE, ref, resultsAt, sub, table } from './support';
 import { readDefinition } from '../../src/template/definition';
-import { JSON_STRING_PATTERN, parseDocument } from '../../src/template/document';
+import { parseDocument } from '../../src/template/document';
 import { InputError } from '../../src/util/input-error';
-import { Json, JsonObject, valuesIn } from '../../src/util/json';
+import { Json, JSON_STRING_PATTERN, JsonObject, valuesIn } from '../../src/util/json';
 import { checkStacks, deploymentOfStacks, resource, STAGE_CONDITIONS, stateMachine, tagList, workGroup } from '../support/templates';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 500);
