@@ -73,6 +73,7 @@ bundle({
   external: ['./sdk.js'],
   minifyWhitespace: true,
   minifySyntax: true,
+  // The launcher compiles the file as it stands, and calls this function.
   banner: { js: '(function (require, __filename, __dirname) {' },
   footer: { js: '})' },
   lineLimit: 200,
