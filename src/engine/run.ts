@@ -37,6 +37,7 @@ function judge(deployment: Deployment, { options, acknowledgements: onConstructs
       workflows: analysis.workflows.length,
       errors,
       warnings: findings.length - errors,
+      nearLimitThreshold: analysis.nearLimitThreshold,
       strict,
       passed: (strict ? findings.length : errors) === 0,
     },

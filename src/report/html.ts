@@ -3,7 +3,6 @@ import { STYLE } from './html-style';
 import { Content, Markup, markup } from './markup';
 import { Bounds, Finding, Place, Report, Usage, WorkflowSummary } from './report';
 import { amount, coverage, fileAndLine, fullness, mapFix, percentUsed, placeName, resourceName, usedOfLimit, verdict } from './wording';
-import { DEFAULT_NEAR_LIMIT_THRESHOLD } from '../engine/options';
 import { groupBy } from '../util/collections';
 import { formatNumber, formatSeconds } from '../util/format';
 
@@ -22,7 +21,7 @@ export function html(report: Report, { rules, version }: ReportContext): string 
   const { findings, usage, workflows, unchecked, acknowledged, alarms } = report;
   const sections: Section[] = [
     { id: 'findings', title: 'Findings', count: findings.length, body: findingsByRule(findings, rules) },
-    { id: 'headroom', title: 'Headroom', count: usage.length, body: headroom(usage) },
+    { id: 'headroom', title: 'Headroom', count: usage.length, body: headroom(usage, report.summary.nearLimitThreshold) },
     { id: 'workflows', title: 'Workflows', count: workflows.length, body: card(foldRest(workflows, workflow)) },
     reasons('unchecked', 'Not checked', unchecked, () => undefined),
     reasons('acknowledged', 'Acknowledged', acknowledged, ({ rule }) => rule),
@@ -84,15 +83,15 @@ function finding(item: Finding): Markup {
 ${file !== undefined && markup`<p class="quiet file">${file}</p>`}</article>\n`;
 }
 
-function headroom(usages: readonly Usage[]): Content {
+function headroom(usages: readonly Usage[], threshold: number): Content {
   return [...groupBy(usages, ({ environment }) => environment)].map(([environment, group]) =>
-    card([markup`<h3 class="heading">${environment}</h3>`, foldRest(group, quota)]));
+    card([markup`<h3 class="heading">${environment}</h3>`, foldRest(group, (usage) => quota(usage, threshold))]));
 }
 
-function quota(usage: Usage): Markup {
+function quota(usage: Usage, threshold: number): Markup {
   const { used, limit, contributors } = usage;
   const part = fullness(usage);
-  const level = used === null ? 'warning unbounded' : part > 1 ? 'error' : part >= DEFAULT_NEAR_LIMIT_THRESHOLD ? 'warning' : 'ok';
+  const level = used === null ? 'warning unbounded' : part > 1 ? 'error' : part >= threshold ? 'warning' : 'ok';
   const room = used !== null && `${formatNumber(Math.abs(limit - used))} ${used > limit ? 'over' : 'left'}`;
   const users = contributors.map((user) => markup`<tr><td>${user.name}<td>${amount(user.used)}`);
   return markup`<details class="quota ${level}"><summary>

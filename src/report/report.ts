@@ -25,6 +25,8 @@ export interface Summary {
   readonly workflows: number;
   readonly errors: number;
   readonly warnings: number;
+  /** The share of a quota from which it is near its limit. */
+  readonly nearLimitThreshold: number;
   /** Whether warnings fail the run. */
   readonly strict: boolean;
   readonly passed: boolean;

@@ -44,6 +44,10 @@ test.each([
   expect(texts(elements, 'small')).toEqual([room]);
 });
 
+test.each([[9, 'ok'], [10, 'warning']])('with a threshold of a half, draws %d of 20 as %s', (used, level) => {
+  expect(all(page({ usage: [usage({ used })], nearLimitThreshold: 0.5 }), 'details')[0].attributes.class).toBe(`quota ${level}`);
+});
+
 test('a workflow shows its bounds and ceilings', () => {
   const elements = page({ workflows: [workflow()] });
   expect(texts(elements, 'dd')).toEqual(['7 or more', '3 to 1,200', '2 h', '10']);

@@ -64,14 +64,14 @@ export function workflow(overrides: Partial<WorkflowSummary> = {}): WorkflowSumm
   };
 }
 
-export type ReportParts = Partial<Omit<Report, 'summary'>> & { readonly strict?: boolean };
+export type ReportParts = Partial<Omit<Report, 'summary'>> & { readonly strict?: boolean; readonly nearLimitThreshold?: number };
 
-export function report({ strict = false, ...parts }: ReportParts = {}): Report {
+export function report({ strict = false, nearLimitThreshold = 0.8, ...parts }: ReportParts = {}): Report {
   const { findings = [], workflows = [] } = parts;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const warnings = findings.length - errors;
   const passed = errors === 0 && !(strict && warnings > 0);
-  const summary = { stacks: 2, resources: 1234, workflows: workflows.length, errors, warnings, strict, passed };
+  const summary = { stacks: 2, resources: 1234, workflows: workflows.length, errors, warnings, nearLimitThreshold, strict, passed };
   return { version: 1, findings, acknowledged: [], unchecked: [], usage: [], workflows: [], alarms: [], notices: [], summary, ...parts };
 }
 
