@@ -88,7 +88,8 @@ export function executionGauges(workflows: readonly Workflow[], limitsIn: Limits
     // The shortest run matters only if the longest is too long. Where some state always fails, there is none.
     const least = used > limit.high ? measure.of(execution, 'min') + overhead : 0;
     const describe = (amount: string) => `${executionName(execution)} ${verb} ${amount}`;
-    gauges.push({ resource, environment, limit, certain: least < Infinity ? least : 0, used, state: execution.parent?.name, describe, workflow, execution });
+    const certain = least < Infinity ? least : 0;
+    gauges.push({ resource, environment, limit, certain, used, state: execution.parent?.name, describe, workflow, execution });
   };
   workflows.forEach((workflow) => workflow.executions.forEach((execution) => {
     if (execution.express === undefined) return;

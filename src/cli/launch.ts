@@ -15,7 +15,7 @@ setFlagsFromString('--no-opt --semi-space-growth-factor=1');
 
 /** The cache starts with a byte for each hash of a command line: whether a run of it has added the functions that it uses. */
 const HASHES = 4096;
-const hash = Buffer.from(process.cwd() + process.argv.join()).reduce((sum, byte) => (sum * 31 + byte) % HASHES, 0);
+const hash = Buffer.from([process.cwd(), ...process.argv.slice(2)].join()).reduce((sum, byte) => (sum * 31 + byte) % HASHES, 0);
 
 const file = path.join(__dirname, 'command.js');
 // V8 refuses bytecode from another version of itself, but not from another source of the same length.

@@ -49,7 +49,8 @@ export function analyse(deployment: Deployment, options: Options): Analysis {
 
   const machines = analyseMachines(deployment, limitsIn);
   const workflows = mapDefined(machines, ({ workflow }) => workflow);
-  const workloads = machines.map(({ workload }) => workload).concat(deployment.ofType(TYPES.activity).map((resource) => new DeclaredWorkload(resource)));
+  const activities = deployment.ofType(TYPES.activity).map((resource) => new DeclaredWorkload(resource));
+  const workloads = machines.map(({ workload }) => workload).concat(activities);
   const counts = countGauges(deployment, limitsIn, options.snapshot);
   const executions = executionGauges(workflows, limitsIn);
   const demands = demandsOf(callersOf(deployment, machines), limitsIn);

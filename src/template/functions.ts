@@ -31,6 +31,7 @@ export function holdsFunction(raw: Resolved): boolean {
   return false;
 }
 
+/** Whether an object's keys stand as they are written. */
 export function isPlainObject(raw: Resolved): raw is JsonObject {
   return isObject(raw) && raw.Ref === undefined && !holdsFunction(raw);
 }

@@ -1,7 +1,7 @@
 import { JSON_STRING_PATTERN } from '../util/json';
 
 /** Each search reads the whole text, though much faster than a scan does. */
-const MAX_SEARCHES = 50;
+export const MAX_SEARCHES = 50;
 const BLOCK = 1024;
 const COLON = /\s*:/y;
 

@@ -1,3 +1,7 @@
+/** Shared by all who have nothing to list. */
+export const NONE: readonly never[] = [];
+export const NO_ENTRIES: ReadonlyMap<never, never> = new Map<never, never>();
+
 export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   let value = map.get(key);
   if (value === undefined && !map.has(key)) {
@@ -7,11 +11,7 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   return value as V;
 }
 
-// A check ends before most of its code is optimized, and until then an iterator costs more than these loops' bodies.
-
-/** Shared by all who have nothing to list. */
-export const NONE: readonly never[] = [];
-export const NO_ENTRIES: ReadonlyMap<never, never> = new Map<never, never>();
+// `check` runs unoptimized, where an iterator costs more than these loops' bodies.
 
 /** The built-in one is several times slower. */
 export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {

@@ -1,6 +1,6 @@
 /** The few JSONPath and JSONata expressions that decide a number or the length of a list. All others are unknown. */
 import { isFields, itemOf, lengthOf, parsePath, select, Shape, SizedList } from './shapes';
-import { jsonataOf } from './task';
+import { jsonataOf, QUOTED_PATTERN } from './task';
 import { isKnown, References } from '../template/references';
 import { asNumber, isObject, Json } from '../util/json';
 
@@ -19,6 +19,7 @@ export interface Scope {
 
 const MAX_DEPTH = 16;
 const MAX_EXPRESSION_LENGTH = 100_000;
+const ARGUMENT_TOKEN = new RegExp(String.raw`${QUOTED_PATTERN}|[()[\]{},]`, 'g');
 
 /** A payload template, such as `Parameters`, `Output` or `Assign`. */
 export function evaluateTemplate(template: Json | undefined, scope: Scope, depth = 0): Shape {
@@ -98,7 +99,7 @@ function splitArguments(text: string): string[] | undefined {
   const parts: string[] = [];
   let depth = 0;
   let start = 0;
-  for (const { 0: token, index } of text.matchAll(/'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*)*"?|[()[\]{},]/g)) {
+  for (const { 0: token, index } of text.matchAll(ARGUMENT_TOKEN)) {
     if ('([{'.includes(token)) depth++;
     else if (')]}'.includes(token) && --depth < 0) return undefined;
     if (token !== ',' || depth > 0) continue;

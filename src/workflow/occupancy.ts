@@ -7,7 +7,7 @@ import { QueryKind } from './sql';
 import { awaitsWork, calls } from './task';
 import { ASSUMED_AWAITED_SECONDS, awaitsChild } from './time';
 import type { Workflow } from './workflow';
-import { getOrCreate, maxBy, NONE, sumOf, times } from '../util/collections';
+import { maxBy, NONE, sumOf, times } from '../util/collections';
 
 /** `queries` is DML and DDL together. */
 export type Held = QueryKind | 'queries' | 'executions' | 'mapRuns';
@@ -37,14 +37,16 @@ export type Parts =
   | { readonly kind: 'sequence' | 'parallel'; readonly of: readonly Occupancy[] }
   | { readonly kind: 'map'; readonly map: WideMap; readonly perIteration: number; readonly body: Occupancy };
 
-export const IDLE: Occupancy = { awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: NONE, parts: undefined, task: undefined };
+export const IDLE: Occupancy = {
+  awaited: 0, detached: 0, exposed: 0, certain: 0, unavoidable: 0, seconds: 0, maps: NONE, parts: undefined, task: undefined,
+};
 
 export function peakOf({ awaited, detached }: Occupancy): number {
   return awaited + detached;
 }
 
 export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
-  let polled: Map<Graph, Set<State>> | undefined;
+  const polled: Set<State>[] = [];
 
   const ofGraph = (graph: Graph): Occupancy => {
     const states = graph.states.map(ofState);
@@ -116,7 +118,7 @@ export function occupancyOf(workflow: Workflow, held: Held): Occupancy {
     const { query } = state;
     if (query && !query.reserved && (held === 'queries' || held === query.kind)) {
       const certain = Number(awaitsWork(state) && !query.uncertain);
-      const awaited = Number(awaitsWork(state) || getOrCreate(polled ??= new Map(), state.graph, () => polledStates(state.graph)).has(state));
+      const awaited = Number(awaitsWork(state) || (polled[state.graph.id] ??= polledStates(state.graph)).has(state));
       const seconds = workflow.sizes.seconds(state) ?? ASSUMED_AWAITED_SECONDS;
       return { awaited, detached: 1 - awaited, exposed: 1, certain, unavoidable: certain, seconds, maps: NONE, parts: undefined, task: state };
     }

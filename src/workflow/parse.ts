@@ -1,10 +1,10 @@
+import { assignComponents } from './components';
 import { Component, Graph, State, Transition } from './graph';
 import { retrierOf } from './retry';
 import { taskOf } from './task';
 import { isKnown, isReference, References } from '../template/references';
 import { Resource } from '../template/resource';
-import { flatMap, mapDefined, NONE } from '../util/collections';
-import { stronglyConnected } from '../util/components';
+import { mapDefined, NONE } from '../util/collections';
 import { quote } from '../util/format';
 import { InputError } from '../util/input-error';
 import { asList, asObject, asText, at, isObject, Json, JsonObject } from '../util/json';
@@ -42,7 +42,7 @@ export class ParsedDefinition {
   private graph(raw: Json | undefined, express: boolean | undefined, parent: State | undefined, depth: number): Graph {
     if (depth > MAX_STATE_NESTING) {
       const { stack, logicalId } = this.machine;
-      throw new InputError(`${stack.source.file}: ${logicalId} nests Map and Parallel states more than ${MAX_STATE_NESTING} deep`);
+      throw new InputError(`${stack.file}: ${logicalId} nests Map and Parallel states more than ${MAX_STATE_NESTING} deep`);
     }
     const graph: Graph = { id: this.graphCount++, parent, express, states: NONE, components: NONE, loops: NONE, straight: false };
     const { States: rawStates, StartAt } = asObject(raw);
@@ -91,7 +91,7 @@ export class ParsedDefinition {
     this.states.push(state);
     if (state.task) this.tasks.push(state);
     if (type === 'Map') this.maps.push(state);
-    if ((Retry && isReference(Retry)) || (Catch && isReference(Catch))) this.opaque = true;
+    if (isReference(Retry) || isReference(Catch)) this.opaque = true;
     return state;
   }
 
@@ -102,7 +102,7 @@ export class ParsedDefinition {
       return asList(raw.Branches).map((branch) => this.graph(branch, graph.express, state, depth));
     }
     const config = asObject(bodyOf(raw)).ProcessorConfig;
-    if (config && (isReference(config) || isReference(asObject(config).Mode))) this.opaque = true;
+    if (isReference(config) || isReference(asObject(config).Mode)) this.opaque = true;
     return [this.graph(bodyOf(raw), state.distributed ? isExpress(at(config, 'ExecutionType')) : graph.express, state, depth)];
   }
 
@@ -118,15 +118,14 @@ export class ParsedDefinition {
       if (!Array.isArray(raw.Choices)) this.problem(state, 'has no Choices', raw.Choices);
       const rules = this.transitions(state, raw.Choices, false, byName);
       const to = raw.Default === undefined ? undefined : this.target(state, 'Default', raw.Default, byName);
-      if (to) rules.push({ from: state, to, clause: raw, caught: false });
+      if (to) rules.push(transitionOf(state, to, raw));
       state.transitions = rules;
       return;
     }
     const { Next, Catch } = raw;
     if (ends === (Next !== undefined)) this.problem(state, ends ? 'has both Next and End' : 'has neither Next nor End', raw.End);
     const to = ends || Next === undefined ? undefined : this.target(state, 'Next', Next, byName);
-    const next: Transition | undefined = to && { from: state, to, clause: raw, caught: false };
-    if (next) state.transitions = [next];
+    if (to) state.transitions = [transitionOf(state, to, raw)];
     if (!Catch) return;
     state.catchers = this.transitions(state, Catch, true, byName);
     state.transitions = state.transitions.concat(state.catchers);
@@ -136,12 +135,12 @@ export class ParsedDefinition {
   private transitions(from: State, clauses: Json | undefined, caught: boolean, byName: Map<string, State>): Transition[] {
     return mapDefined(asList(clauses), (clause) => {
       const to = this.target(from, 'Next', isObject(clause) ? clause.Next : clause, byName);
-      return to && { from, to, clause: asObject(clause), caught };
+      return to && transitionOf(from, to, asObject(clause), caught);
     });
   }
 
   private target(from: State | undefined, field: string, value: Json | undefined, byName: Map<string, State>): State | undefined {
-    const name = typeof value === 'string' ? value : asText(value);
+    const name = asText(value);
     const state = byName.get(name ?? '');
     if (state) return state;
     const subject = from ? 'has' : 'The definition has';
@@ -158,7 +157,7 @@ export class ParsedDefinition {
 
   private order(graph: Graph, start: State): void {
     const { states } = graph;
-    const components = graph.components = (states.length === 1 ? [states] : stronglyConnected([start], successorsOf)).map(componentOf);
+    const components = graph.components = assignComponents(start);
     graph.loops = components.filter(({ cyclic }) => cyclic);
     graph.loops.forEach((loop) => this.loops.push(loop));
     states.forEach((state) => state.component ?? this.problem(state, 'cannot be reached'));
@@ -173,22 +172,8 @@ export class ParsedDefinition {
   }
 }
 
-function successorsOf({ transitions }: State): State[] {
-  return transitions.map(({ to }) => to);
-}
-
-/** Components are made from the end backwards, so a transition that leaves this one leads to a state that has its own. */
-function componentOf(states: readonly State[]): Component {
-  const transitions = states.length === 1 ? states[0].transitions : flatMap(states, (state) => state.transitions);
-  const cyclic = states.length > 1 || transitions.some(staysInside);
-  const exits = cyclic ? transitions.filter((transition) => !staysInside(transition)) : transitions;
-  const component = { states, cyclic, exits, inner: cyclic ? transitions.filter(staysInside) : NONE, loop: undefined };
-  for (let i = 0; i < states.length; i++) states[i].component = component;
-  return component;
-}
-
-function staysInside({ to }: Transition): boolean {
-  return to.component === undefined;
+function transitionOf(from: State, to: State, clause: JsonObject, caught = false): Transition {
+  return { from, to, clause, caught };
 }
 
 function bodyOf(map: JsonObject): Json | undefined {

@@ -20,14 +20,11 @@ const UNKNOWN: Task = { service: '', action: '', pattern: 'unknown' };
 
 export function taskOf(resource: Json | undefined, references: References): Task {
   const arn = asText(resource) ?? '';
-  const match = INTEGRATION.exec(arn);
-  if (match) {
-    const { 1: service, 2: action, 3: suffix } = match;
-    if (service === 'activity') return ACTIVITY;
-    const pattern = suffix ? suffix === '.waitForTaskToken' ? 'token' : 'sync' : 'request';
-    if (suffix || isKnown(action)) return { service: service === 'states' ? 'sfn' : service, action, pattern };
-  }
   if (/^arn:[^:]*:states:[^:]*:[^:]*:activity:/.test(arn)) return ACTIVITY;
+  const { 1: service, 2: action, 3: suffix } = INTEGRATION.exec(arn) ?? [];
+  if (service !== undefined && (suffix !== undefined || isKnown(action))) {
+    return { service: service === 'states' ? 'sfn' : service, action, pattern: suffix ? suffix.startsWith('.sync') ? 'sync' : 'token' : 'request' };
+  }
   // A function's ARN may be followed by an alias.
   const type = references.behind(arn.split(':', 1)[0])?.resource?.type ?? '';
   if (type === TYPES.activity) return ACTIVITY;
@@ -71,7 +68,9 @@ function formatText(expression: string, unknown: () => string): string {
   return format?.replace(/\\([^])|\{\}/g, (_, escaped?: string) => escaped ?? unknown()) ?? unknown();
 }
 
-const CONCATENATION_TOKEN = /'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*)*"?|[^'"()[\]{}&]+|[^]/g;
+/** A string in either kind of quotes, to its end even if it is never closed. */
+export const QUOTED_PATTERN = String.raw`'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*)*"?`;
+const CONCATENATION_TOKEN = new RegExp(String.raw`${QUOTED_PATTERN}|[^'"()[\]{}&]+|[^]`, 'g');
 
 /** The fixed text of JSONata's `'...' & $x & '...'`. */
 function concatenatedText(expression: string, unknown: () => string): string {

@@ -99,11 +99,11 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
 
   const ofGraph = (graph: Graph): Traffic => {
     const bursts: Burst[] = [];
-    let poller: Traffic | undefined;
+    let poller = SILENT;
     let isSilent = true;
     const calls = graph.states.map((state) => {
       const traffic = ofState(state);
-      if (!poller || traffic.polling > poller.polling) poller = traffic;
+      if (state.index === 0 || traffic.polling > poller.polling) poller = traffic;
       if (traffic.burst) bursts.push(traffic.burst);
       isSilent &&= traffic === SILENT;
       return traffic.calls;
@@ -113,10 +113,11 @@ export function trafficOf(workflow: Workflow, rateId: string, bucket: TokenBucke
       const { lap, seconds, counter } = workflow.loop(component);
       const lapCalls = sumAt(lap, calls);
       const lapSeconds = Math.max(sumAt(lap, typical.ofStates(graph)), ASSUMED_REQUEST_SECONDS);
-      if (seconds > 0 && lapCalls / lapSeconds > poller!.polling) poller = { ...SILENT, polling: lapCalls / lapSeconds };
-      if (!(seconds > 0) && counter?.laps) bursts.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
+      const polling = seconds > 0 ? lapCalls / lapSeconds : 0;
+      if (polling > poller.polling) poller = { ...SILENT, polling };
+      if (seconds <= 0 && counter?.laps) bursts.push({ calls: counter.laps * lapCalls, seconds: counter.laps * lapSeconds });
     });
-    const { polling, pollingSource } = poller!;
+    const { polling, pollingSource } = poller;
     return { calls: workflow.longest(graph, calls), polling, pollingSource, burst: hardest(bursts, bucket) };
   };
 

@@ -20,7 +20,7 @@ export class Workflow {
   /** The definition, and the body of each Distributed Map that may get an item. */
   public readonly executions: readonly Graph[];
   /** The state machines that its tasks start, where they are followed. */
-  public readonly children: readonly Workflow[];
+  public readonly children: readonly Workflow[] = NONE;
   /** The definition's `TimeoutSeconds`, where it is certain. */
   public readonly timeout?: number;
   /** The same, with parameters at their defaults. */
@@ -32,46 +32,36 @@ export class Workflow {
   public readonly typical = new TypicalTime(this);
   /** By the id of each rate quota that it draws on. */
   public readonly traffic = new Map<string, Traffic>();
-  private readonly followed: ReadonlyMap<State, Workflow>;
+  private readonly followed: ReadonlyMap<State, Workflow> = NO_ENTRIES;
   private readonly occupancies = new Map<Held, Occupancy>();
 
-  /** Children are analysed first, and all that a parent asks of them is computed here: a long chain of them must not recurse. */
+  /** `started` are analysed first. Where state machines start each other in a circle, one of them has no workflow yet. */
   constructor(
     public readonly machine: Machine,
     public readonly definition: ParsedDefinition,
     private readonly started: ReadonlyMap<State, Machine>,
     limits: Limits,
   ) {
-    const { tasks, maps, root, raw } = definition;
+    const { maps, root, raw } = definition;
     const { references } = machine.resource.stack;
     this.root = root;
-    this.followed = started.size === 0 ? NO_ENTRIES : new Map(mapDefined([...started], ([state, { workflow }]) => workflow && [state, workflow] as const));
-    this.children = started.size === 0 ? NONE : [...new Set(this.followed.values())];
     this.timeout = Math.max(asNumber(raw.TimeoutSeconds) ?? 0, 0) || undefined;
     this.likelyTimeout = this.timeout ?? references.assumedNumber(raw.TimeoutSeconds);
     this.sizes = new Sizes(machine.workload, references);
-
-    const executions = this.executions = [root];
-    const held = new Set<Held>();
-    const rateIds = new Set<string>();
-    maps.forEach((map) => map.distributed && this.sizes.fanOut(map).iterations.max > 0 && executions.push(map.bodies[0]));
-    if (executions.some(({ express }) => !express)) rateIds.add(TRANSITION_RATE);
-    machine.queries.forEach(({ kind }) => held.add(kind));
-    (maps.some(({ distributed }) => distributed) ? definition.states : tasks).forEach((state) => {
-      bucketsOf(state, this).forEach((rateId) => rateIds.add(rateId));
-      if (state.distributed) held.add('mapRuns');
-      if (state.distributed || calls(state, 'sfn', 'startExecution')) held.add('executions');
-    });
+    const distributed = maps.filter((map) => map.distributed && this.sizes.fanOut(map).iterations.max > 0);
+    this.executions = [root].concat(distributed.map(({ bodies }) => bodies[0]));
+    if (started.size > 0) {
+      this.followed = new Map(mapDefined([...started], ([state, { workflow }]) => workflow && [state, workflow] as const));
+      this.children = [...new Set(this.followed.values())];
+    }
+    // Asked for now, from the bottom up, so that a long chain of children does not recurse.
     this.children.forEach((child) => {
       child.seconds.of(child.root, 'min');
       child.seconds.of(child.root, 'plain');
       child.typical.of(child.root);
-      child.occupancies.forEach((_, kind) => held.add(kind));
-      child.traffic.forEach((_, rateId) => rateIds.add(rateId));
     });
-    if (held.has('dml') && held.has('ddl')) held.add('queries');
-    held.forEach((kind) => this.occupancies.set(kind, occupancyOf(this, kind)));
-    rateIds.forEach((rateId) => this.traffic.set(rateId, trafficOf(this, rateId, limits.bucket(rateId))));
+    this.heldKinds().forEach((kind) => this.occupancies.set(kind, occupancyOf(this, kind)));
+    this.rateIds().forEach((rateId) => this.traffic.set(rateId, trafficOf(this, rateId, limits.bucket(rateId))));
   }
 
   public childOf(state: State): Workflow | undefined {
@@ -100,5 +90,24 @@ export class Workflow {
   public withLaps(component: Component, once: number, amounts: () => readonly number[]): number {
     const { lap, counter } = this.loop(component);
     return counter?.laps ? once + times(counter.laps - 1, sumAt(lap, amounts())) : once;
+  }
+
+  private heldKinds(): Set<Held> {
+    const { queries, maps, starts } = this.machine;
+    const held = new Set<Held>();
+    queries.forEach(({ kind }) => held.add(kind));
+    if (maps.some(({ distributed }) => distributed)) held.add('mapRuns').add('executions');
+    if (starts.some((state) => calls(state, 'sfn', 'startExecution'))) held.add('executions');
+    this.children.forEach((child) => child.occupancies.forEach((_, kind) => held.add(kind)));
+    return held.has('dml') && held.has('ddl') ? held.add('queries') : held;
+  }
+
+  private rateIds(): Set<string> {
+    const rateIds = new Set<string>();
+    const add = (rateId: string) => rateIds.add(rateId);
+    if (this.executions.some(({ express }) => !express)) add(TRANSITION_RATE);
+    this.definition.states.forEach((state) => (state.task ?? state.distributed) && bucketsOf(state, this).forEach(add));
+    this.children.forEach((child) => child.traffic.forEach((_, rateId) => add(rateId)));
+    return rateIds;
   }
 }

@@ -89,6 +89,22 @@ describe('check', () => {
     expect(statSync(path.join(bundle, cache)).size).toBeGreaterThan(1000);
   });
 
+  test('adds to that cache once for each command line', () => {
+    const bundle = path.join(folderOf(), 'bundle');
+    cpSync(path.join(ROOT, 'bundle'), bundle, { recursive: true, filter: (file) => !file.endsWith('.cache') });
+    const cacheAfter = (...args: string[]) => {
+      spawnSync(process.execPath, [path.join(bundle, 'cli.js'), 'check', ...args], { cwd: folder });
+      const { ino, size } = statSync(path.join(bundle, readdirSync(bundle).find((file) => file.endsWith('.cache'))!));
+      return { ino, size };
+    };
+    const first = cacheAfter('sound.json');
+    // Two other command lines, since one may share its hash.
+    cacheAfter('failing.json', '--format', 'html');
+    const grown = cacheAfter('failing.json', '--format', 'junit');
+    expect(grown.size).toBeGreaterThan(first.size);
+    expect(cacheAfter('sound.json')).toEqual(grown);
+  });
+
   test('loads nothing from node_modules', () => {
     const spy = path.join(folderOf({ 'spy.js': "process.on('exit', () => console.error(Object.keys(require.cache).join()))" }), 'spy.js');
     expect(cli(['check', 'failing.json'], folder, ['--require', spy]).stderr).toMatch(/^[^,]*spy\.js,[^,]*cli\.js\n$/);

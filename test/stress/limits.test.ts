@@ -1,5 +1,5 @@
 import { Files, nestedLists, nestedStack, refusalOf, reportOn, template } from './support';
-import { Allowance, MAX_CHARACTERS, MAX_NESTING, MAX_RESOURCES, MAX_STACK_NESTING, MAX_STACKS, MAX_VALUES } from '../../src/template/bounds';
+import { Bounds, MAX_CHARACTERS, MAX_NESTING, MAX_RESOURCES, MAX_STACK_NESTING, MAX_STACKS, MAX_VALUES } from '../../src/template/bounds';
 import { MAX_FILE_BYTES } from '../../src/util/files';
 import { numbered, range, resource, workGroup } from '../support/templates';
 
@@ -37,10 +37,11 @@ test.each<[string, number, (amount: number) => Files, RegExp]>([
   expect(refusalOf(filesOf(most + 1))).toMatch(message);
 });
 
-test('an allowance can be spent to the last unit', () => {
-  const allowance = new Allowance(10, 'things');
-  allowance.spend(10, 'a.json');
-  expect(() => allowance.spend(1, 'b.json')).toThrow('b.json: passes the limit of 10 things');
+test('values and characters can be read to the last one', () => {
+  const bounds = new Bounds();
+  bounds.read(MAX_VALUES, MAX_CHARACTERS, 'a.json');
+  expect(() => bounds.read(0, 1, 'b.json')).toThrow('b.json: passes the limit of 128,000,000 characters');
+  expect(() => bounds.read(1, 0, 'b.json')).toThrow('b.json: passes the limit of 4,000,000 values');
 });
 
 test('a file in a folder that is too large is listed as unchecked', () => {

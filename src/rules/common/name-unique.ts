@@ -8,9 +8,9 @@ import { TYPES } from '../../template/types';
 import { flatMap, groupBy, NONE } from '../../util/collections';
 import { listSome, quote } from '../../util/format';
 import { asText } from '../../util/json';
-import { underCondition } from '../faults';
 import { State } from '../../workflow/graph';
 import { Machine } from '../../workflow/machine';
+import { underCondition } from '../faults';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 

@@ -1,4 +1,4 @@
-import { groupBy, mapDefined, NONE } from '../../util/collections';
+import { groupBy, mapDefined } from '../../util/collections';
 import { formatSeconds, listSome, quote } from '../../util/format';
 import { JsonObject } from '../../util/json';
 import { State } from '../../workflow/graph';
@@ -24,7 +24,8 @@ export const timeoutCapped: Rule = {
         const seconds = analysis.deployment.references.assumedNumber(raw?.TimeoutSeconds) ?? 0;
         return quota && seconds > 0 && seconds > analysis.limit(resource, quota).low ? { state, quota, seconds } : undefined;
       };
-      const timeouts = mapDefined(definition?.tasks ?? NONE, (task) => (task.raw.TimeoutSeconds ? excess(task.raw, capOf(task), task.name) : undefined));
+      const timed = definition?.tasks.filter(({ raw }) => raw.TimeoutSeconds !== undefined) ?? [];
+      const timeouts = mapDefined(timed, (task) => excess(task.raw, capOf(task), task.name));
       const own = excess(definition?.raw, express ? 'sfn.express-execution-time' : 'sfn.execution-time');
       if (own) timeouts.unshift(own);
       if (timeouts.length === 0) continue;
