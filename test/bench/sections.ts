@@ -28,9 +28,12 @@ function synthesize(bench: Bench, size: number, budget: number) {
 }
 
 function check(bench: Bench, size: number, budget: number) {
+  const { workspace } = bench;
+  const assembly = workspace.assembly('bare', size);
   return compare(bench, `check on ${resources(size)}`, budget, {
-    'read and parse the templates': bench.workspace.readAndParse(bench.workspace.assembly('bare', size)),
-    'check': checkLake(bench.workspace, size),
+    'read and parse the templates': workspace.readAndParse(assembly),
+    'check': checkLake(workspace, size),
+    'check --format json': workspace.check([assembly, '--format', 'json'], new RegExp(`"workflows": ${size / 10},`)),
   });
 }
 
