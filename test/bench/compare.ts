@@ -5,7 +5,7 @@ const MOST_ROUNDS = 21;
 
 export interface Bench {
   readonly workspace: Workspace;
-  /** A fixed number of rounds, in place of as many as fit in each table's time. */
+  /** The fewest rounds. More are run where they fit in a table's time. */
   readonly rounds?: number;
 }
 
@@ -32,7 +32,7 @@ export function compare(bench: Bench, title: string, budget: number, commands: R
       spent += samples[rounds].seconds;
     }
     rounds++;
-  } while (bench.rounds === undefined ? fitsAnother() : rounds < bench.rounds);
+  } while (rounds < (bench.rounds ?? 1) || fitsAnother());
 
   const baseline = rows[0].samples;
   const timings = rows.map(({ samples }) => ({

@@ -13,7 +13,7 @@ function parseRounds(value: string): number {
 program
   .name('npm run bench --')
   .addArgument(new Argument('[sections...]').choices(Object.keys(ALL_SECTIONS)).default(Object.keys(SECTIONS)))
-  .option('--rounds <count>', 'run each table this many times, however long it takes', parseRounds)
+  .option('--rounds <count>', 'run each table at least this many times, however long it takes', parseRounds)
   .action((sections: string[], { rounds }: { rounds?: number }) => {
     console.log(`Node ${process.versions.node}, ${os.platform()} ${os.arch()}, ${os.availableParallelism()} cores, load ${os.loadavg()[0].toFixed(1)}.`);
     console.log('Times are of whole processes. The peers check other things, so this compares cost, not work.');

@@ -49,7 +49,7 @@ export const SECTIONS: Record<string, (bench: Bench) => void> = {
 
   check(bench) {
     check(bench, SMALL, 2);
-    const [floor, ours] = check(bench, MEDIUM, 5);
+    const [floor, ours] = check(bench, MEDIUM, 8);
     printGoal('check over reading and parsing', ours.seconds / floor.seconds, 3);
   },
 
