@@ -6,7 +6,7 @@ import { isReference, knownBytes } from '../template/references';
 import { Resource } from '../template/resource';
 import { hasReservedPrefix, Tag, TAGGED_TYPES } from '../template/tags';
 import { TYPES } from '../template/types';
-import { flatMap, mapDefined } from '../util/collections';
+import { flatMap, groupBy, mapDefined } from '../util/collections';
 import { quote } from '../util/format';
 import { asText } from '../util/json';
 import { Graph } from '../workflow/graph';
@@ -31,7 +31,8 @@ export function tagGauge(resource: Resource, tags: readonly Tag[], limitsIn: Lim
   const stackKeys = resource.stack.tagKeys();
   if (tags.length + stackKeys.length === 0) return undefined;
   const conditions = new Map<string, Condition>();
-  tags.forEach(({ key, when }) => hasReservedPrefix(key) || conditions.set(key, conditions.has(key) ? anyOf([conditions.get(key)!, when]) : when));
+  const byKey = groupBy(tags, ({ key }) => (hasReservedPrefix(key) ? undefined : key));
+  byKey.forEach((same, key) => conditions.set(key, anyOf(same.map(({ when }) => when))));
   const { min, max } = countHolding(Array.from(conditions.values()));
   const inherited = stackKeys.filter((key) => conditions.get(key) !== true && !hasReservedPrefix(key));
   inherited.forEach((key) => conditions.set(key, true));

@@ -70,6 +70,6 @@ export function uncheckedOf({ deployment }: Analysis, acknowledgements: Acknowle
     const target = stack.resources.get(logicalId ?? '') ?? { stack };
     if (!covers([target]) || acknowledgements.reasonFor(UNCHECKED, target) !== undefined) return [];
     const reason = deployment.references.show(what);
-    return { ...placeOf(target), logicalId, reason: reason[0].toUpperCase() + reason.slice(1) };
+    return { ...placeOf(target), logicalId: logicalId && deployment.references.show(logicalId), reason: reason[0].toUpperCase() + reason.slice(1) };
   });
 }

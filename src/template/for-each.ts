@@ -1,13 +1,18 @@
+import { REFERENCE_PATTERN } from './references';
 import type { Stack } from './stack';
 import { asList, asText, isObject, Json, JsonObject } from '../util/json';
-import { CLOSE, OPEN } from '../util/markers';
 
 /** A loop's copy of a value is held until the run ends, and takes several times the memory of one that is only read. */
 const COPY_WEIGHT = 4;
-const NOT_ALPHANUMERIC = new RegExp(`[^A-Za-z0-9${OPEN}${CLOSE}]`, 'g');
+const REFERENCE_OR_PUNCTUATION = new RegExp(`(${REFERENCE_PATTERN})|[^A-Za-z0-9]`, 'g');
+
+/** Asked of every key, so one character rules most of them out. */
+export function isFunctionKey(key: string): boolean {
+  return key[2] === ':' && key.startsWith('Fn::');
+}
 
 export function isLoop(key: string): boolean {
-  return key[2] === ':' && key.startsWith('Fn::ForEach::');
+  return isFunctionKey(key) && key.startsWith('Fn::ForEach::');
 }
 
 /** The entries that one `Fn::ForEach` makes, or `undefined` if its list is unknown. Nested loops are expanded too. */
@@ -51,6 +56,6 @@ class Binding {
   private inText(text: string): string {
     if (!this.stack.counted(text).includes('{')) return text;
     const exact = this.stack.join(text.split(`\${${this.identifier}}`), this.item);
-    return this.stack.join(exact.split(`&{${this.identifier}}`), this.item.replace(NOT_ALPHANUMERIC, ''));
+    return this.stack.join(exact.split(`&{${this.identifier}}`), this.item.replace(REFERENCE_OR_PUNCTUATION, '$1'));
   }
 }

@@ -1,5 +1,5 @@
 import { MAX_VALUES } from './bounds';
-import { expandLoop, isLoop } from './for-each';
+import { expandLoop, isFunctionKey, isLoop } from './for-each';
 import { isKnown, isReference, knownPrefix, Reference } from './references';
 import type { Stack } from './stack';
 import { mapDefined } from '../util/collections';
@@ -34,10 +34,6 @@ export function holdsFunction(raw: Resolved): boolean {
 /** Whether an object's keys stand as they are written. */
 export function isPlainObject(raw: Resolved): raw is JsonObject {
   return isObject(raw) && raw.Ref === undefined && !holdsFunction(raw);
-}
-
-function isFunctionKey(key: string): boolean {
-  return key[2] === ':' && key.startsWith('Fn::');
 }
 
 /** An object in which nothing changes is not copied. */
@@ -95,7 +91,7 @@ function textOf(value: Resolved, stack: Stack): string {
 
 /** Of a resource, a parameter or an attribute. */
 function nameOf(raw: Resolved, stack: Stack): string {
-  return typeof raw === 'string' ? raw : textOf(resolveValue(raw, stack), stack);
+  return typeof raw === 'string' ? stack.counted(raw) : textOf(resolveValue(raw, stack), stack);
 }
 
 /** Arguments keep their places, even those that are `AWS::NoValue`. */
@@ -132,17 +128,21 @@ function join(raw: Resolved, stack: Stack): string {
   const list = Array.isArray(rawList) ? itemsToJoin(rawList, stack) : resolveValue(rawList, stack);
   if (!Array.isArray(list)) return unknown('Fn::Join', [delimiter ?? null, list ?? null], stack);
   const separator = textOf(delimiter, stack);
-  const parts = separator === '' ? list.map((item) => (typeof item === 'string' ? item : textOf(item, stack))) : separated(list, separator, stack);
-  return withDynamicReferences(stack.join(parts, ''), stack);
+  const text = joined(list, separator, stack);
+  if (text.search(UNKNOWN_TEXT) < 0) return text;
+  // Unknown text ends with its item, unless it is a dynamic reference that the items make together.
+  const items = list.map((item) => (typeof item === 'string' ? withDynamicReferences(item, stack) : item));
+  return withDynamicReferences(joined(items, separator, stack), stack);
 }
 
-/** Literal items are left as they are, since the joined text is counted and searched as a whole. */
+/** Literal items are left as they are, for `join` to count and search all at once. */
 function itemsToJoin(raw: readonly Json[], stack: Stack): Json[] {
   stack.countValues(raw.length);
   return stack.descend(() => mapDefined(raw, (item) => (typeof item === 'string' ? item : resolveValue(item, stack))));
 }
 
-function separated(list: readonly Json[], separator: string, stack: Stack): string[] {
+function joined(list: readonly Json[], separator: string, stack: Stack): string {
+  if (separator === '') return stack.join(list.map((item) => (typeof item === 'string' ? item : textOf(item, stack))), '');
   const parts: string[] = [];
   let sawCertainItem = false;
   list.forEach((item) => {
@@ -152,7 +152,7 @@ function separated(list: readonly Json[], separator: string, stack: Stack): stri
     parts.push(optional ? unknown('Fn::If', [separator, item], stack) : textOf(item, stack));
     sawCertainItem ||= !optional;
   });
-  return parts;
+  return stack.join(parts, '');
 }
 
 function split(raw: Resolved, stack: Stack): Resolved {

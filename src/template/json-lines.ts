@@ -3,13 +3,15 @@ import { JSON_STRING_PATTERN } from '../util/json';
 /** Each search reads the whole text, though much faster than a scan does. */
 export const MAX_SEARCHES = 50;
 const BLOCK = 1024;
+/** A search would miss a key that is written with one. */
+const ESCAPED_LETTER = /\\u00[3-7]/;
 const COLON = /\s*:/y;
 
 /** Finds the lines of a JSON template's resources, since `JSON.parse` keeps no positions. */
 export class ResourceLines {
   private readonly lines = new Map<string, number>();
   private readonly unscanned: Iterator<[key: string, offset: number]>;
-  private searches = 0;
+  private searchesLeft?: number;
   /** The line on which each block starts, as far as they have been counted. */
   private readonly firstLines = [1];
   private lineBreak?: string;
@@ -20,7 +22,8 @@ export class ResourceLines {
 
   /** `key` is one of `Resources`. */
   public of(key: string): number | undefined {
-    const found = this.lines.has(key) || this.searches++ >= MAX_SEARCHES ? undefined : onlyPlaceOf(key, this.text);
+    this.searchesLeft ??= ESCAPED_LETTER.test(this.text) ? 0 : MAX_SEARCHES;
+    const found = !this.lines.has(key) && this.searchesLeft-- > 0 ? onlyPlaceOf(key, this.text) : undefined;
     if (found !== undefined) this.lines.set(key, this.lineAt(found));
     while (!this.lines.has(key)) {
       const next = this.unscanned.next();

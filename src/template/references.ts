@@ -8,7 +8,7 @@ import { getOrCreate } from '../util/collections';
 import { asNumber, Json, stringsIn } from '../util/json';
 import { CLOSE, OPEN } from '../util/markers';
 
-const REFERENCE_PATTERN = `${OPEN}\\d+${CLOSE}`;
+export const REFERENCE_PATTERN = `${OPEN}\\d+${CLOSE}`;
 const REFERENCES = new RegExp(REFERENCE_PATTERN, 'g');
 const ANY_REFERENCE = new RegExp(REFERENCE_PATTERN);
 const ONE_REFERENCE = new RegExp(`^${REFERENCE_PATTERN}$`);

@@ -12,7 +12,7 @@ export class Resource {
   public identity?: string;
   public readonly environment: Environment;
   private resolved?: Map<string, Json | undefined>;
-  /** All of `Properties`, if it has to be resolved as one; `null` if not. */
+  /** All of `Properties`, if it has to be resolved as one; `null` if not, and meanwhile. */
   private whole?: Json;
   /** What was read, by its path. Kept only once some reference hides something. */
   private given?: Map<string, Json | undefined>;
@@ -70,7 +70,7 @@ export class Resource {
     return !isPlainObject(at(this.raw.Properties, property)) && isReference(this.get(property));
   }
 
-  /** As `get`, for a large property that nothing else reads: it is not kept. */
+  /** As `get`, for a large property that nothing else reads: a later call would resolve it again. */
   public getOnce(property: string): Json | undefined {
     const value = this.get(property);
     this.resolved?.delete(property);
@@ -118,7 +118,7 @@ export class Resource {
     let value = written === undefined ? this.fromComputedProperties(properties, key) : undefined;
     let depth = 1;
     for (; depth < path.length && isPlainObject(written); depth++) {
-      written = Object.hasOwn(written, path[depth]) ? written[path[depth]] : undefined;
+      written = at(written, path[depth]);
       key += `.${path[depth]}`;
     }
     if (written !== undefined) value = this.resolveOnce(key, written);

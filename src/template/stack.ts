@@ -111,7 +111,7 @@ export class Stack {
   public ref(name: string): Json | undefined {
     const resource = this.resources.get(name);
     if (resource) return (NAMED_BY_REF.has(resource.type) ? this.certainNameOf(resource) : undefined) ?? this.identityOf(resource);
-    return this.refs.get(name) ?? getOrCreate(this.refs, name, () => (name.startsWith('AWS::') ? this.pseudoParameter(name) : this.parameter(name)));
+    return getOrCreate(this.refs, name, () => (name.startsWith('AWS::') ? this.pseudoParameter(name) : this.parameter(name)));
   }
 
   public attribute(logicalId: string, attribute: string): Json {

@@ -33,6 +33,15 @@ describe('tag-count', () => {
     expect(rules([...tagList(49), only('IsProd', 'a'), only('IsProd', 'b')])).toEqual(['tag-count-risk']);
     expect(rules({ 'Fn::If': ['IsProd', tagList(51), tagList(52)] })).toEqual(['tag-count']);
   });
+
+  test('counts a key once, however often it is repeated under conditions', () => {
+    const Parameters = numbered('P', 8, () => ({ Type: 'String' }));
+    const Conditions = numbered('C', 8, (i) => ({ 'Fn::Equals': [{ Ref: `P${i}` }, 'yes'] }));
+    const rules = (tags: Json) => rulesOf(checkResources(bucket(tags), { sections: { Parameters, Conditions } }));
+    const either = (i: number) => ({ 'Fn::If': [`C${i}`, { Key: 'k', Value: 'a' }, { Key: 'k', Value: 'b' }] });
+    expect(rules([...tagList(50), ...range(8, either)])).toEqual(['tag-count']);
+    expect(rules(range(3000, () => either(0)))).toEqual([]);
+  });
 });
 
 describe('tag-format', () => {

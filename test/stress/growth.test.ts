@@ -17,6 +17,9 @@ test.each<[string, () => Files, RegExp]>([
   ['a long name referred to often', () => template({
     Lake: resource('S3::Bucket', { BucketName: 'x'.repeat(1e6) }), Flow: express({ Definition: { A: range(1e4, () => ref('Lake')) } }),
   }), /t\.json: .* characters/],
+  ['a long attribute asked for often', () => template({ Lake: bucket(range(1e3, () => entry('name'))) }, {
+    Mappings: { Map: { a: { name: getAtt('Other', 'x'.repeat(1e6)) } } },
+  }), /t\.json: .* characters/],
   ['mappings that double', () => template({ Lake: bucket(entry('k49')) }, {
     Mappings: { Map: { a: Object.fromEntries(range(50, (i) => [`k${i}`, [entry(`k${i - 1}`), entry(`k${i - 1}`)]])) } },
   }), /t\.json: .* values/],

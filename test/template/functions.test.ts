@@ -78,6 +78,7 @@ test.each<[string, Json, Json | undefined]>([
   ['a dynamic reference that is joined', join('', '{{resolve:ssm:', ref('Open'), '}}'), '${resolve:ssm:${Open}}'],
   ['a lookup that the CDK has yet to make', 'a-dummy-value-for-/team/name', 'a-${?}'],
   ['a loop among keys', { 'Fn::ForEach::L': ['T', ['a-1'], { 'K&{T}': sub('${T}!'), 'R${T}': ref('T') }] }, { 'Ka1': 'a-1!', 'Ra-1': 'a-1' }],
+  ['a loop over text that was decoded wrongly', { 'Fn::ForEach::L': ['T', ['bobâ\x80\x99s', ref('Open')], { 'K&{T}': 1 }] }, { 'Kbobs': 1, 'K${Open}': 1 }],
   ['an object with Ref among other keys', { Ref: 'Given', Other: 1 }, { Ref: 'Given', Other: 1 }],
 ])('%s', (_name, value, expected) => {
   expect(resolved(value, { template, parameters })).toEqual(expected);
@@ -124,6 +125,11 @@ describe('Fn::ForEach among resources', () => {
   test('nests', () => {
     const { findings } = checkResources({ 'Fn::ForEach::Outer': ['Outer', ['x', 'y'], loop([sub('${Outer}1'), sub('${Outer}2')])] });
     expect(findings.map(({ logicalId }) => logicalId)).toEqual(['Groupx1', 'Groupx2', 'Groupy1', 'Groupy2']);
+  });
+
+  test('names an unchecked resource whose logical id is partly known', () => {
+    const named = { 'Fn::ForEach::Teams': ['Team', [ref('Stage')], { 'Group${Team}': workGroup(ref('Stage')) }] };
+    expect(checkResources(named, { sections: STAGE_CONDITIONS }).unchecked).toMatchObject([{ logicalId: 'Group${Stage}' }]);
   });
 
   test.each<Json>([[ref('Stage')], [['a', ifProd('b')]]])('over %j is unchecked', (list) => {

@@ -18,6 +18,10 @@ test('an output or a parameter of the same name is not the resource', () => {
   expect(linesOf({ Parameters: { Lake: {} }, Resources: { Lake: {} }, Outputs: { Lake: {} } }).of('Lake')).toBe(6);
 });
 
+test('a key written with an escape is not taken for an output', () => {
+  expect(new ResourceLines('{"Resources": {\n"\\u0041": {}},\n"Outputs": {"A": {}}}').of('A')).toBe(2);
+});
+
 test.each([MAX_SEARCHES, MAX_SEARCHES + 1, 500])('finds %d resources in any order', (count) => {
   const lines = linesOf({ Resources: numbered('Lake', count, () => ({ Type: 'AWS::S3::Bucket' })) });
   const order = range(count, (step) => step * 7 % count);

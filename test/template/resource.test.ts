@@ -40,6 +40,8 @@ test('resolving leaves the template as it was', () => {
 test.each<[Json, string]>([
   [join('', 'a{{resolve:ssm:', 'name}}b'), 'a${resolve:ssm:name}b'],
   [join('-', '{{resolve:ssm:name}}', 5), '${resolve:ssm:name}-5'],
+  [join(':', 'dummy-value-for-stage', 'jobs'), '${?}:jobs'],
+  [join('', '{{resolve:secretsmanager:', '{{resolve:ssm:x}}', '}}'), '${resolve:secretsmanager:${resolve:ssm:x}}'],
   [join('', getAtt('Lake', 'Arn'), '/*'), '${Lake.Arn}/*'],
 ])('%j is %s', (value, text) => {
   expect(resolved(value, { template: { Resources: {} } })).toBe(text);

@@ -9,7 +9,7 @@ import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 const forbidden = lazy(() => new RegExp(String.raw`[^\p{L}\p{M}\p{N}\p{Z}\s_.:/=+\-@]`, 'u'));
 /** Nearly all tags are this plain, and the Unicode classes above are slow to compile. */
 const PLAIN = /^[\w .:/=+\-@]*$/;
-const QUOTAS = new Map(['athena', 's3', 'sfn'].map((service) => [service, { key: `${service}.tag-key-length`, value: `${service}.tag-value-length` }]));
+const QUOTAS = new Map([...TAGGED_TYPES].map(([type, service]) => [type, { key: `${service}.tag-key-length`, value: `${service}.tag-value-length` }]));
 const unusual = (text: string) => (PLAIN.test(text) ? undefined : characterFault(text, forbidden()));
 
 export const tagFormat: Rule = {
@@ -18,10 +18,10 @@ export const tagFormat: Rule = {
   summary: 'A tag key or value is too long, or holds what AWS refuses',
   explanation: 'Tags may hold letters, digits, white space and `_ . : / = + - @`. A key must not be empty or start with `aws:`. Lengths are in characters, not bytes.',
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
-  quotas: [...QUOTAS.values()].flatMap(({ key, value }) => [key, value]),
+  quotas: [...new Set([...QUOTAS.values()].flatMap(({ key, value }) => [key, value]))],
   check: (analysis) => flatMap(analysis.tagged(), ({ resource, tags }) => {
     if (tags.length === 0) return NONE;
-    const quotas = QUOTAS.get(TAGGED_TYPES.get(resource.type)!)!;
+    const quotas = QUOTAS.get(resource.type)!;
     const keyLimit = analysis.limit(resource, quotas.key);
     const valueLimit = analysis.limit(resource, quotas.value);
     return mapDefined(tags, ({ key, value, when }) => {
