@@ -73,6 +73,11 @@ export function startOf(graph: Graph): State {
   return graph.components[graph.components.length - 1].states[0];
 }
 
+/** Whether there is only one way round a loop. */
+export function isOneRing({ states, inner }: Component): boolean {
+  return inner.length === states.length;
+}
+
 export function inSameLoop(a: State, b: State): boolean {
   return a.component === b.component;
 }

@@ -30,9 +30,8 @@ export function eventsOf(state: State, run: Run, workflow: Workflow): number {
     ? taskAttempt(task, run)
     : 1 + (state.distributed ? MAP_RUN_EVENTS : bodies(state, run, workflow.events, workflow, ITERATION_EVENTS));
   const once = (task ? STATE_EVENTS : STATE_EVENTS + 1) + attempt;
-  if (run !== 'max') return once + times(retryCount(state, run), attempt);
   // What a retried Map Run records is not documented.
-  const slack = failedEvaluation + Number(!task && (state.jsonata || state.distributed));
+  const slack = failedEvaluation + Number(run === 'max' && !task && (state.jsonata || state.distributed));
   return once + (times(retryCount(state, run), attempt + slack) + (state.catchers.length > 0 ? failedEvaluation : 0));
 }
 

@@ -1,5 +1,5 @@
 import { counterOf } from './counters';
-import { Component, inSameLoop, State } from './graph';
+import { Component, inSameLoop, isOneRing, State } from './graph';
 import { Sizes } from './sizes';
 import { awaitsWork } from './task';
 import { sumOf } from '../util/collections';
@@ -39,11 +39,11 @@ export function loopOf(component: Component, sizes: Sizes, timeout = Infinity): 
 }
 
 /** The least wait that every way round a loop passes, or 0. */
-export function paceOf({ states, inner }: Component, sizes: Sizes): number {
+export function paceOf(component: Component, sizes: Sizes): number {
+  const { states } = component;
   const waits = (state: State) => (state.type === 'Wait' ? sizes.seconds(state) ?? 0 : 0);
   const unpaced = (state: State) => state.transitions.map(({ to }) => to).filter((to) => inSameLoop(state, to) && waits(to) === 0);
-  const isOneRing = inner.length === states.length;
-  const skipsWaiting = isOneRing ? !states.some(waits) : stronglyConnected(states.filter((state) => waits(state) === 0), unpaced)
+  const skipsWaiting = isOneRing(component) ? !states.some(waits) : stronglyConnected(states.filter((state) => waits(state) === 0), unpaced)
     .some((ring) => ring.length > 1 || unpaced(ring[0]).includes(ring[0]));
   return skipsWaiting ? 0 : states.reduce((least, state) => Math.min(least, waits(state) || Infinity), Infinity);
 }

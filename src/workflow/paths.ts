@@ -1,6 +1,6 @@
 /** Shortest and longest paths over a graph's components. No path is ever enumerated. */
 import FlatQueue from 'flatqueue';
-import { Component, Graph, startOf, State, Transition } from './graph';
+import { Component, Graph, isOneRing, startOf, State, Transition } from './graph';
 import { groupBy } from '../util/collections';
 
 export interface PathCosts {
@@ -28,9 +28,10 @@ export function cheapest(graph: Graph, costs: PathCosts): number {
 }
 
 /** Dijkstra's algorithm, backwards from the loop's exits. */
-function relaxLoop({ states, inner }: Component, toEnd: readonly number[], relax: (transition: Transition) => boolean): void {
-  if (inner.length === states.length) {
-    // Most loops are one ring, listed in its order: going round it backwards twice settles it.
+function relaxLoop(component: Component, toEnd: readonly number[], relax: (transition: Transition) => boolean): void {
+  const { states, inner } = component;
+  if (isOneRing(component)) {
+    // Most loops are, and list their transitions in order: going round backwards twice settles one.
     for (let step = 2 * inner.length - 1; step >= 0; step--) relax(inner[step % inner.length]);
     return;
   }
@@ -55,7 +56,7 @@ export interface Weights {
 
 /** The highest total over all paths. */
 export function longest(graph: Graph, weights: Weights): number {
-  return graph.straight ? weights.states.reduce((sum, weight) => sum + weight) : longestToEnd(graph, weights)[startOf(graph).index];
+  return graph.straight ? sumAt(graph.states, weights.states) : longestToEnd(graph, weights)[startOf(graph).index];
 }
 
 /** The highest total of the paths that pass through each state, by its index. */

@@ -4,14 +4,13 @@ import { quotaById } from '../../quotas/catalogue';
 import { maxBy } from '../../util/collections';
 import { formatNumber, quote } from '../../util/format';
 import { State } from '../../workflow/graph';
+import { Run } from '../../workflow/measure';
 import { retryCount } from '../../workflow/retry';
 import { concurrencyQuotaId } from '../../workflow/sizes';
 import { likelyWaves } from '../../workflow/time';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { overLimit } from '../wording';
-
-type Run = 'min' | 'worst';
 
 /** The `MaxConcurrency` at which a Map is fast enough, where the service grants it. */
 function widthThatFits(map: State, { workflow, execution, limit }: ExecutionGauge, run: Run): number | undefined {
