@@ -2,7 +2,7 @@ import { App, Aspects, Stack, Stage } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { alarmsOf, idsOf, machine, mapOf, query } from './support';
-import { GuardedStateMachine, QuotaAlarms, QuotaGuard } from '../../src';
+import { AlarmCoverage, GuardedStateMachine, QuotaAlarms, QuotaGuard } from '../../src';
 import { Guard } from '../../src/cdk/guard';
 import { settingsOf } from '../../src/engine/app-settings';
 import { readAssembly } from '../../src/template/assembly';
@@ -78,6 +78,21 @@ test('fails for a Stage that it missed, unless there is nothing to alarm in it',
   new Stack(new Stage(app, 'Empty'), 'Web');
   addBusyStack(new Stage(app, 'Later'));
   expect(() => app.synth()).toThrow(/errors:\s+\[\] QuotaAlarms.apply\(\) missed the Stage Later, .*addStage\(\).$/);
+});
+
+test.each([['athena:StartQueryExecution', true], ['s3:GetObject', false]])('a later Stage whose only function may call %s is missed: %s', (action, isMissed) => {
+  QuotaAlarms.apply(app);
+  const code = lambda.Code.fromInline('exports.handler = () => {};');
+  new lambda.Function(new Stack(new Stage(app, 'Later'), 'Web'), 'Report', { code, handler: 'index.handler', runtime: lambda.Runtime.NODEJS_22_X })
+    .addToRolePolicy(new iam.PolicyStatement({ actions: [action], resources: ['*'] }));
+  if (isMissed) expect(() => app.synth()).toThrow(/missed the Stage Later/);
+  else expect(() => app.synth()).not.toThrow();
+});
+
+test('misses nothing where it was asked for no alarms', () => {
+  QuotaAlarms.apply(app, { alarmCoverage: AlarmCoverage.NONE });
+  addBusyStack(new Stage(app, 'Later'));
+  expect(() => app.synth()).not.toThrow();
 });
 
 test('covers a later Stage that holds a guarded construct, with its options and its plain resources', () => {

@@ -1,8 +1,7 @@
 import { Stage } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { QuotaAlarmsOptions } from '../../alarms/options';
-import { constructsOf, isWatchable } from '../scopes';
 import { StageAlarms } from './stage-alarms';
+import { AlarmCoverage, QuotaAlarmsOptions } from '../../alarms/options';
 import { isSynthesized } from '../internals';
 
 /** Adds alarms to plain state machines and workgroups, where throttling is likely. */
@@ -20,21 +19,18 @@ export class QuotaAlarms {
       const inside = alarms.stage !== scope && alarms.stage.node.scopes.includes(scope);
       if (!isSynthesized(alarms.stage)) {
         alarms.apply(scope, options);
-      } else if (!inside || isMissed(alarms)) {
+      } else if (!inside || alarms.isMissed) {
         throw new Error(`QuotaAlarms.apply() comes too late for ${nameOf(alarms.stage)}, which is already synthesized. Call it on the Stage before pipeline.addStage().`);
       }
     }
+    if (options.alarmCoverage === AlarmCoverage.NONE) return;
     scope.node.root.node.addValidation({
-      validate: () => stagesBelow().map(StageAlarms.of).filter(isMissed).map(({ stage }) =>
+      validate: () => stagesBelow().map(StageAlarms.of).filter(({ isMissed }) => isMissed).map(({ stage }) =>
         `QuotaAlarms.apply() missed ${nameOf(stage)}, which was created after the call. Call it after creating the Stage, or on the Stage itself before pipeline.addStage().`),
     });
   }
 
   private constructor() {}
-}
-
-function isMissed({ stage, watchedWhole }: StageAlarms): boolean {
-  return !watchedWhole && constructsOf(stage).some(isWatchable);
 }
 
 function nameOf(stage: IConstruct): string {

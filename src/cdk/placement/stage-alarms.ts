@@ -59,9 +59,12 @@ export class StageAlarms {
     this.optionsByScope.set(scope, merge(this.optionsByScope.get(scope) ?? {}, options));
   }
 
-  /** Whether `QuotaAlarms.apply` was called on this Stage or around it. */
-  public get watchedWhole(): boolean {
-    return this.stage.node.scopes.some((scope) => this.optionsByScope.has(scope));
+  /** Whether it holds something to alarm, and no `QuotaAlarms.apply` on this Stage or around it has reached it. */
+  public get isMissed(): boolean {
+    if (this.stage.node.scopes.some((scope) => this.optionsByScope.has(scope))) return false;
+    const constructs = constructsOf(this.stage);
+    const unwatched = (resource: CfnResource) => ({ coverage: this.optionsOf(resource) ? AlarmCoverage.NONE : AlarmCoverage.LIKELY, guarded: false });
+    return constructs.some(isWatchable) || chooseAlarms(constructs, unwatched)(Guard.of(this.stage).options).length > 0;
   }
 
   /** Calls `listener` once, when the alarms have been added. */
