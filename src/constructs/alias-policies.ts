@@ -4,7 +4,7 @@ import { Stage } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { IConstruct } from 'constructs';
-import { visitEarly } from '../cdk/aspects';
+import { afterChildren, visitEarly } from '../cdk/aspects';
 import { getOrCreate } from '../util/collections';
 import { asList, asObject, at, Json, stringsIn } from '../util/json';
 
@@ -28,13 +28,16 @@ export function completePolicies(alias: Alias): void {
   if (ALIASES_BY_STAGE.has(stage)) return;
   ALIASES_BY_STAGE.set(stage, aliases);
   const complete = completer(aliases);
+  const completeAll = () => stage.node.findAll().forEach(complete);
   // Early, because a role's own aspect divides its statements among policies by their size.
   visitEarly(stage, 'addAlias()', (construct) => {
     // Other aspects may have added statements since.
     if (construct !== stage) return complete(construct);
     // An alias that an aspect makes later needs a visit of its own.
     ALIASES_BY_STAGE.delete(stage);
-    stage.node.findAll().forEach(complete);
+    completeAll();
+    // An aspect may add to a policy that it has passed.
+    afterChildren(stage, completeAll);
   });
 }
 

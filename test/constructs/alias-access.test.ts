@@ -11,6 +11,7 @@ import * as scheduler from 'aws-cdk-lib/aws-scheduler';
 import * as schedulerTargets from 'aws-cdk-lib/aws-scheduler-targets';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import * as tasks from 'aws-cdk-lib/aws-stepfunctions-tasks';
+import { Construct } from 'constructs';
 import { ACCOUNT, IRELAND, newApp, newRole, passing, templateOf } from './support';
 import { GuardedStateMachine, IStateMachineAlias, StateMachineAlias } from '../../src';
 import { asList, asObject, at, isObject, Json } from '../../src/util/json';
@@ -131,6 +132,16 @@ test.each([undefined, AspectPriority.MUTATING])('a permission that an aspect of 
   Aspects.of(stack).add({ visit: (construct) => construct === role && role.addToPolicy(start) }, { priority });
   expect([await startsThrough(), await startsThrough('StartSyncExecution')]).toEqual([ONLY_LIVE, ONLY_LIVE]);
   expect(JSON.stringify(propertiesOf('AWS::IAM::Policy')).match(/StateMachineQualifier/g)).toHaveLength(1);
+});
+
+test('a permission that an aspect adds to a role that it has passed takes effect', async () => {
+  const live = flow.addAlias('live');
+  const role = newRole(stack);
+  role.addToPolicy(new iam.PolicyStatement({ actions: ['s3:GetObject'], resources: ['*'] }));
+  const later = new Construct(stack, 'Later');
+  const start = new iam.PolicyStatement({ actions: ['states:StartExecution'], resources: [live.stateMachineArn] });
+  Aspects.of(stack).add({ visit: (construct) => construct === later && role.addToPolicy(start) });
+  expect(await startsThrough()).toEqual(ONLY_LIVE);
 });
 
 test("a policy below a role has its own statements, though the role's default policy has the same", () => {
