@@ -22,6 +22,15 @@ describe('execution time', () => {
     expect(found({ ...definition, TimeoutSeconds: 60 }, {}, parameter(301))).toEqual([]);
   });
 
+  test('declared times must fit the timeout, which the fix lengthens', () => {
+    const timed = (TimeoutSeconds: number, seconds: number) =>
+      check(sequence({ Work: state.lambda(), Nap: state.wait(200) }, { TimeoutSeconds }), { TaskSeconds: { Work: seconds } });
+    expect([400, 401].map((seconds) => rulesOf(timed(600, seconds)))).toEqual([[], ['execution-time-risk']]);
+    const { message, fix } = findingOf(timed(600, 800), 'execution-time-risk');
+    expect(message).toMatch(/shortest run takes 16.* min.*times out after 10 min/);
+    expect(rulesOf(timed(figureIn(fix, /TimeoutSeconds to ([\d,]+)/), 800))).toEqual([]);
+  });
+
   test("a Map runs as wide as its parameter's default", () => {
     const definition = sequence({ Each: state.map(nap(10), { MaxConcurrency: { Ref: 'P' } }) });
     expect([20, 2].map((width) => found(definition, { Items: { Each: 100 } }, parameter(width)))).toEqual([[], ['execution-time-risk']]);
