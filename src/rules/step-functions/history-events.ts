@@ -5,6 +5,7 @@ import { isClear, largestThat } from '../../budget/widths';
 import { maxBy } from '../../util/collections';
 import { formatNumber, plural, quote } from '../../util/format';
 import { stateOfLoop } from '../../workflow/facts/plan';
+import { pathOf, UNKNOWN } from '../../workflow/graph/expression';
 import { eventsWith, Growth, roomFor } from '../../workflow/measures/growth';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
@@ -38,8 +39,13 @@ export function historyFix(gauge: ExecutionGauge, analysis: Analysis): { state?:
     return { state: name, fix: safe > 0 ? `End the loop at ${quote(name)} after ${plural(safe, 'lap')}, or move ${children}.` : `Move ${children}.` };
   }
   const { name } = step.state;
+  const { parent } = execution.graph;
+  const isBatch = parent?.map!.batch?.maxItems?.value === growth.count && pathOf(step.state.map!.items ?? UNKNOWN)?.join() === 'input,Items';
+  if (isBatch && safe > 0) {
+    return { state: name, fix: (dialect) => `Set ${dialect.setting('MaxItemsPerBatch', safe)} on ${quote(parent.name)}, whose batches ${quote(name)} goes through.` };
+  }
   const items = mostThat((events) => events <= limit.low);
-  const holds = items > 0 ? `holds ${plural(items, 'item')}` : 'does not fit even with one item';
+  const holds = items > 0 ? `holds ${plural(items, 'item')} before the history is full` : 'does not fit even with one item';
   return { state: name, fix: `${quote(name)} ${holds}. Make it ${DISTRIBUTE}${safe > 0 ? `, or give it ${formatNumber(safe)} at most` : ''}.` };
 }
 

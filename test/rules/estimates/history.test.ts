@@ -63,6 +63,15 @@ test('the suggested item count fits, and one more does not', () => {
   }), { seed: 1, numRuns: 60 });
 });
 
+test('a Map over a batch is told the batch size that fits', () => {
+  const body = sequence({ Each: state.map(ONE_TASK, { ItemsPath: '$.Items', MaxConcurrency: 5 }) });
+  const batched = (MaxItemsPerBatch: number) => check(sequence({
+    Rows: state.distributed('STANDARD', body, { ItemBatcher: { MaxItemsPerBatch }, MaxConcurrency: 1 }),
+  }), { Items: { Rows: 10_000 } });
+  const size = figureIn(findingOf(batched(4000), 'history-events').fix, /MaxItemsPerBatch to ([\d,]+) on 'Rows'/);
+  expect([size, size + 1].map((count) => rulesOf(batched(count)))).toEqual([[], ['near-limit']]);
+});
+
 describe('a counted loop', () => {
   test('is told how many laps fit', () => {
     const laps = figureIn(findingOf(check(countedLoop(0, 1, { NumericLessThan: 5000 })), 'history-events').fix, /after ([\d,]+) laps/);
