@@ -21,6 +21,8 @@ export interface Load {
   readonly cause: 'once' | 'schedule' | 'throttle' | 'cap' | 'pool' | Pace['basis'];
   /** Present where nothing bounds it: the starters that are to blame, if there are any. The figures are then those of one run. */
   readonly unbounded?: readonly Starter[];
+  /** Of a caller: the APIs, event sources and services whose settings bound its instances. */
+  readonly admittedBy?: readonly Starter[];
   /** Its widest execution. */
   readonly workflow?: Workflow;
   readonly held?: Held;
@@ -91,6 +93,7 @@ export function callerLoad(caller: QueryCaller, starters: readonly Starter[], is
     timed: starters.flatMap((starter) => (starter.schedule ? onSchedule(starter, profile) : [])),
     constant: sumOf(others, (starter) => starter.concurrency ?? atThrottle(profile, starter) ?? starter.count ?? 1),
     cause: others.length > 0 ? 'throttle' : 'schedule',
+    admittedBy: others.filter(({ concurrency, throttle }) => concurrency !== undefined || throttle),
     unbounded: unbounded.length > 0 ? unbounded : undefined,
   };
 }

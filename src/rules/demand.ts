@@ -6,11 +6,15 @@ import { atRisk } from './wording';
 import { Analysis } from '../budget/analysis';
 import { Demand, Share, unboundedIn } from '../budget/demand';
 import { mayBeOver } from '../budget/gauge';
+import { Starter } from '../budget/sources/sources';
 import { Width, widthsThatClear } from '../budget/widths';
 import { Resource } from '../template/resource';
 import { TYPES } from '../template/types';
-import { formatNumber, listSome, plural, quote } from '../util/format';
-import { ASSUMED_REQUEST_SECONDS, ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
+import { NONE } from '../util/collections';
+import { formatNumber, formatSeconds, listSome, plural, quote } from '../util/format';
+import { Step } from '../workflow/facts/plan';
+import { calls } from '../workflow/graph/task';
+import { ASSUMED_GLUE_SECONDS, ASSUMED_REQUEST_SECONDS, ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
 
 export type Excused = ReadonlySet<Resource>;
 
@@ -52,17 +56,20 @@ export function mostUsers({ contributors, at, observed }: Demand): string {
 export function assumptionsOf({ contributors, at, observed }: Demand): string {
   const [{ executions, maps, load, workflow }] = contributors;
   if (observed) return '';
-  if (!workflow) return load?.cause === 'throttle' ? ` This assumes one query for each instance that its starters admit. Behind an API, each is taken to last ${ASSUMED_SLOW_SECONDS} s at most.` : '';
+  if (!workflow) return admission(load?.admittedBy ?? NONE);
   const { observed: seen } = workflow.machine;
   const unsized = maps.filter(({ fanOut }) => fanOut!.iterations.likely === undefined).map(({ state }) => quote(state.name));
   const isTimed = !load || (executions > 1 && load.cause !== 'declared') || load.held!.task?.call!.awaits === false;
   const reason = { schedule: ' on its schedules', throttle: " at its API's throttle" }[load?.cause as string] ?? '';
+  const undeclared = (isTimed ? workflow.facts.steps : NONE)
+    .filter((step) => step.kind === 'visit' && step.call && (step.call.isSlow || !load) && step.seconds!.likely === undefined);
+  const isGlueRun = ({ state }: Step) => calls(state.task, 'glue', 'startJobRun');
   const assumptions = [
     at === undefined && contributors.length > 1 && 'they run at the same time',
     executions > 1 && load?.cause !== 'observed' && `${formatNumber(executions)} executions overlap${reason}`,
     unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
-    isTimed && workflow.facts.steps.some((step) => step.kind === 'visit' && step.call && (step.call.isSlow || !load) && step.seconds!.likely === undefined)
-      && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_SLOW_SECONDS} s if it starts a query or a job`,
+    undeclared.some((step) => !isGlueRun(step)) && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_SLOW_SECONDS} s if it starts a query or a job`,
+    undeclared.some(isGlueRun) && `an undeclared run of a Glue job takes ${formatSeconds(ASSUMED_GLUE_SECONDS)}`,
   ].filter((assumption) => typeof assumption === 'string');
   const observations = [
     ...load?.cause === 'observed' ? [`${plural(executions, 'execution')} at once`] : [],
@@ -71,6 +78,15 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   ];
   return (assumptions.length === 0 ? '' : ` This assumes that ${listSome(assumptions, assumptions.length)}.`)
     + (observations.length === 0 ? '' : ` The account saw ${listSome(observations)} in the weeks up to ${seen?.until}.`);
+}
+
+/** Where the figure of a function or task comes from. */
+function admission(starters: readonly Starter[]): string {
+  const bounds = new Set(starters.map(({ kind, resource: { label }, throttle }) => {
+    if (throttle) return `the throttle of ${label}, if each lasts ${ASSUMED_SLOW_SECONDS} s at most`;
+    return { stream: `the stream's shards times the ParallelizationFactor of ${label}`, queue: `the MaximumConcurrency of ${label}` }[kind as string] ?? `the tasks of ${label}`;
+  }));
+  return bounds.size === 0 ? '' : ` This assumes one query for each instance, going by ${listSome([...bounds])}.`;
 }
 
 /** "Set MaxConcurrency to 15 on 'Each'", without its full stop. */

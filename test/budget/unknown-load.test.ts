@@ -175,6 +175,12 @@ test("a stream's consumer is read by as many as the stream", () => {
   })).toBe(40);
 });
 
+test("a finding on a stream's function says where its figure comes from", () => {
+  const Feed = resource('Lambda::EventSourceMapping', { FunctionName: ref('Fn'), EventSourceArn: attribute('Stream'), StartingPosition: 'LATEST' });
+  expect(findingOf(check({ ...QUERYING, Stream: resource('Kinesis::Stream', { ShardCount: 21 }), Feed }), RISK).message)
+    .toMatch(/going by the stream's shards times the ParallelizationFactor of Feed\.$/);
+});
+
 test.each([[undefined, 8], [32, 32], [3, 3]])('a service of 8 tasks that declares %s queries runs %d', (ConcurrentQueries, queries) => {
   const service = resource('ECS::Service', { TaskDefinition: ref('Task'), DesiredCount: 8 });
   const Service = ConcurrentQueries ? withMetadata(service, { Workload: { ConcurrentQueries } }) : service;

@@ -40,7 +40,7 @@ describe.each<[string, JsonObject, JsonObject, number, string]>([
 
   test(`is answered by retrying ${error}, and no other error`, () => {
     expect(calling(limit + 1)[0].fix).toContain(error);
-    expect([error, 'States.ALL', 'States.Timeout'].map((name) => calling(limit + 1, { Retry: [{ ErrorEquals: [name], MaxAttempts: 5 }] }).length)).toEqual([0, 0, 1]);
+    expect([error, 'States.ALL', 'States.Timeout'].map((name) => calling(limit + 1, { Retry: [{ ErrorEquals: [name], MaxAttempts: 8 }] }).length)).toEqual([0, 0, 1]);
   });
 });
 
@@ -70,6 +70,17 @@ test.each([[22, 0], [23, 1]])('an Inline Map of %d Fargate tasks is one burst ag
 test.each([[600, 0], [599, 1]])("a retry of %d s against a job's run of 600 s", (IntervalSeconds, count) => {
   const run = state.task('glue:startJobRun.sync', JOB, { Retry: [{ ErrorEquals: ['States.ALL'], IntervalSeconds, MaxAttempts: 1 }] });
   expect(findingsIn({ ...job(), Flow: fanOut(2, run, taking(600)) })).toHaveLength(count);
+});
+
+test.each([[120, 0], [119, 1]])('a retry of %d s against a run whose time is not declared', (IntervalSeconds, count) => {
+  const run = state.task('glue:startJobRun.sync', JOB, { Retry: [{ ErrorEquals: ['States.ALL'], IntervalSeconds, MaxAttempts: 1 }] });
+  expect(findingsIn({ ...job(), Flow: fanOut(2, run) })).toHaveLength(count);
+});
+
+test('runs whose time is not declared meet a minute apart, and not two', () => {
+  const every = (interval: string) => findingsIn({ ...job(), Flow: single(state.task('glue:startJobRun.sync', JOB)), Often: schedule(`rate(${interval})`, 'Flow') });
+  expect(every('1 minute')).toMatchObject([{ observed: 2, message: expect.stringMatching(/an undeclared run of a Glue job takes 2 min/) }]);
+  expect(every('2 minutes')).toEqual([]);
 });
 
 test('a job that outlasts its interval is offered a higher cap, and no queue', () => {

@@ -1,7 +1,7 @@
 /** How much of one capacity an execution holds at once: a sequence takes the most, a Parallel the sum, and a Map multiplies. */
 import { usual } from './amount';
 import { combined, flattened, followedBy, millisecondsOf, peakOf, Profile, sum } from './profile';
-import { ASSUMED_SLOW_SECONDS, workTime } from './time';
+import { ASSUMED_GLUE_SECONDS, workTime } from './time';
 import { Measure, Part } from './traversal';
 import { OPEN_MAP_RUNS, Workflow } from './workflow';
 import { Resource } from '../../template/resource';
@@ -195,7 +195,7 @@ function guarded(state: State, held: Held, capacity: Capacity): Held {
   if (held.exposed === 0 || !held.refusal) return held;
   // A job refuses another run until one has ended, so a shorter retry is of no use.
   const isJob = capacity instanceof Resource && capacity.type === TYPES.job;
-  const { isAbsorbed, isCaught } = handlingOf(state, held.refusal, isJob ? held.task!.seconds!.likely ?? ASSUMED_SLOW_SECONDS : 0);
+  const { isAbsorbed, isCaught } = handlingOf(state, held.refusal, isJob ? held.task!.seconds!.likely ?? ASSUMED_GLUE_SECONDS : 0);
   return isAbsorbed || isCaught ? { ...held, exposed: isAbsorbed ? 0 : held.exposed, certain: held.certain && TAKES_TIME } : held;
 }
 

@@ -11,6 +11,8 @@ import { awaitsWork, calls } from '../graph/task';
 /** What an undeclared task is taken to last, for rates and overlap alone. */
 export const ASSUMED_REQUEST_SECONDS = 0.1;
 export const ASSUMED_SLOW_SECONDS = 10;
+/** A run of a Glue job must start its workers first, and holds the job all that time. */
+export const ASSUMED_GLUE_SECONDS = 120;
 /** Back-off in Express is a risk only where fewer retries than this fit. */
 export const ENOUGH_RETRIES = 5;
 
@@ -72,6 +74,7 @@ export function typicalTime(workflow: Workflow): Measure<Amount> {
 /** How long the work of a task typically lasts, whether or not the task waits for it. */
 export function workTime({ state, call, seconds: known }: Visit, workflow: Workflow): Amount {
   if (known!.likely !== undefined) return fixed(known!.likely);
+  if (calls(state.task, 'glue', 'startJobRun')) return fixed(ASSUMED_GLUE_SECONDS, Infinity);
   const child = workflow.childOf(call!);
   if (!child) return call!.isSlow ? fixed(ASSUMED_SLOW_SECONDS, Infinity) : fixed(ASSUMED_REQUEST_SECONDS);
   const inChild = child.typical.of(child.plan);
