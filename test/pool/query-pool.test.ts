@@ -105,7 +105,7 @@ describe('a pool', () => {
     const resources = Object.entries<JsonObject>(templateOf(stack).toJSON().Resources);
     const marked = resources.filter(([, resource]) => at(resource, 'Metadata', 'QuotaGuard', 'PoolPart')).map(([id]) => id);
     expect(marked).toEqual(resources.map(([id]) => id).filter((id) => /Pool/.test(id) && !/Alarm/.test(id)));
-    expect(marked).toHaveLength(9);
+    expect(marked).toHaveLength(8);
     expect(at(resourcesOf(stack, 'AWS::Lambda::Function')[0], 'Metadata', 'QuotaGuard', 'Pool')).toEqual({ Slots: 15, MaxWaitSeconds: 3600 });
   });
 
@@ -148,6 +148,17 @@ describe('access', () => {
       '<SalesQueryPoolRunner>': ['states:StartExecution'],
       'arn:aws:lambda:eu-west-1:111122223333:function:<PoolKeeper>': ['lambda:InvokeFunction'],
     });
+  });
+
+  test("a role that many pooled state machines share stays within IAM's size for inline policies", () => {
+    const stack = newStack();
+    const pool = new QueryPool(stack, 'Pool', { slots: 5 });
+    const role = newRole(stack, 'Shared');
+    for (let index = 0; index < 40; index++) {
+      new sfn.StateMachine(stack, `Flow${index}`, { role, definitionBody: sfn.DefinitionBody.fromChainable(newQuery(stack, { pool }, `Load${index}`)) });
+    }
+    const inline = propertiesOf(stack, 'AWS::IAM::Policy').filter(({ Roles }) => String(Roles).includes('Shared'));
+    expect(inline.map(({ PolicyName }) => PolicyName)).toEqual([expect.stringContaining('SharedDefaultPolicy')]);
   });
 
   test('the keeper can start nothing and read no data', () => {

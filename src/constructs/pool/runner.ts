@@ -20,7 +20,7 @@ export class Runner extends Construct {
   }
 
   public readonly arn: string;
-  private readonly policy: iam.Policy;
+  private readonly grantee: iam.IPrincipal;
   private readonly pools = new Set<IQueryPool>();
 
   private constructor(machine: sfn.StateMachine) {
@@ -37,10 +37,9 @@ export class Runner extends Construct {
     acknowledge(resource, 'SF2', 'The runner has the role of its state machine, and must not need more of it for tracing.');
     this.arn = resource.ref;
 
-    // A policy of its own stays in this stack, where the role's would make the role's stack refer to this one.
-    this.policy = new iam.Policy(this, 'Policy', { statements: [new iam.PolicyStatement({ actions: ['states:StartExecution'], resources: [this.arn] })] });
-    machine.role.attachInlinePolicy(this.policy);
-    (machine.node.defaultChild as CfnResource).node.addDependency(this.policy);
+    // The CDK keeps only a role's default policy within IAM's size. That of another stack's role would make its stack refer to this one.
+    this.grantee = Stack.of(machine.role) === Stack.of(this) ? machine.role : this.policyOn(machine).grantPrincipal;
+    this.allow('states:StartExecution', this.arn);
     markAsPoolPart(this);
   }
 
@@ -48,6 +47,17 @@ export class Runner extends Construct {
     if (this.pools.has(pool)) return;
     this.pools.add(pool);
     const arn = Stack.of(this).formatArn({ service: 'lambda', resource: 'function', resourceName: pool.queryPoolName, arnFormat: ArnFormat.COLON_RESOURCE_NAME });
-    this.policy.addStatements(new iam.PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [arn] }));
+    this.allow('lambda:InvokeFunction', arn);
+  }
+
+  private allow(action: string, arn: string): void {
+    this.grantee.addToPrincipalPolicy(new iam.PolicyStatement({ actions: [action], resources: [arn] }));
+  }
+
+  private policyOn(machine: sfn.StateMachine): iam.Policy {
+    const policy = new iam.Policy(this, 'Policy');
+    machine.role.attachInlinePolicy(policy);
+    (machine.node.defaultChild as CfnResource).node.addDependency(policy);
+    return policy;
   }
 }
