@@ -5,7 +5,7 @@ import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { grantAssumedRole } from './assumed-role';
 import { onData } from './data-access';
-import { jsonataOf, jsonPathOf } from './expressions';
+import { isRunTimeValue, refuseEmbeddedJsonata } from './expressions';
 import { WILDCARD_REASONS } from './nag';
 import { onWorkGroup, RUN_ACTIONS } from './permissions';
 import { PooledTask } from './pool/pooled-task';
@@ -18,6 +18,7 @@ import { TableAccess } from './tables';
 import type { IWorkGroup } from './work-group-base';
 import { Task } from '../cdk/internal-task';
 import { whenInStateMachine } from '../cdk/internals';
+import { knownToDiffer } from '../cdk/scopes';
 import { asList, at, Json, JsonObject } from '../util/json';
 
 /** The oldest result that Athena reuses. */
@@ -138,6 +139,7 @@ export class AthenaQuery extends Task {
     if (props.executionParameters?.some((parameter) => !(parameter instanceof QueryParameter))) {
       throw new Error(`${this.node.path}: Athena reads an execution parameter as SQL. Wrap each value, as in QueryParameter.string(value).`);
     }
+    refuseEmbeddedJsonata(props.queryString, `${this.node.path}: queryString`);
     const pool = props.pool ?? (props.workGroup as Partial<IWorkGroup>).pool;
     this.pooled = pool && new PooledTask(this, pool, props);
     if (throttleRetries > 0) this.retryThrottling(throttleRetries);
@@ -158,6 +160,7 @@ export class AthenaQuery extends Task {
     super.whenBoundToGraph(graph);
     whenInStateMachine(graph, (machine) => {
       this.pooled?.runIn(machine);
+      requireWithinReach(this, this.props, machine);
       const { expectedDuration } = this.props;
       if (expectedDuration) expectSeconds(machine, this.stateId, expectedDuration.toSeconds({ integral: false }));
       if (this.isShaped) return;
@@ -194,6 +197,16 @@ export class AthenaQuery extends Task {
   }
 }
 
+/** A task sends only the workgroup's name, to its own Region and to the account of the role that it runs with. */
+function requireWithinReach(query: Construct, { workGroup: { env }, credentials }: AthenaQueryProps, machine: sfn.StateMachine): void {
+  if (knownToDiffer(env.region, machine.env.region)) {
+    throw new Error(`${query.node.path}: its workgroup is in ${env.region}, and Step Functions calls Athena only in its own Region, ${machine.env.region}. Use a workgroup there.`);
+  }
+  if (!credentials && knownToDiffer(env.account, machine.env.account)) {
+    throw new Error(`${query.node.path}: its workgroup is in the account ${env.account}, and its state machine in ${machine.env.account}. Give credentials with a role of the workgroup's account.`);
+  }
+}
+
 /** The first retrier that names an error is the only one used, so the user's own for throttling must stand before ours. */
 function withOverridesFirst(retriers: Json[]): Json[] {
   const names = (retrier: Json, errors: string[]) => asList(at(retrier, 'ErrorEquals')).some((error) => errors.includes(error as string));
@@ -224,7 +237,7 @@ function reuseMinutesOf(query: Construct, { resultReuseMaxAge, workGroup }: Athe
 function statementsFor(query: Construct, props: AthenaQueryOptions): iam.PolicyStatement[] {
   const { workGroup, queryString, catalogName } = props;
   const mayExecute = /\bEXECUTE\b|^\{%/i.test(queryString) || (queryString.startsWith('${') && Token.isUnresolved(queryString));
-  const isCatalogChosenLater = catalogName && (jsonPathOf(catalogName) ?? jsonataOf(catalogName));
+  const isCatalogChosenLater = catalogName && isRunTimeValue(catalogName);
   return [
     onWorkGroup(workGroup, mayExecute ? [...RUN_ACTIONS, 'GetPreparedStatement'] : RUN_ACTIONS),
     ...onResults(workGroup, 'write'),

@@ -2,6 +2,7 @@
 import { Annotations, Token } from 'aws-cdk-lib';
 import type * as athena from 'aws-cdk-lib/aws-athena';
 import { IConstruct } from 'constructs';
+import { isRunTimeValue } from './expressions';
 import { Access, actionsFor, arnBeside, onKey, onStorage, Permission } from './permissions';
 import { overrulesEncryption } from './results-access';
 import { QueryCatalog, QueryFolder, QueryTable, TableAccess } from './tables';
@@ -34,7 +35,10 @@ export function onData(scope: IConstruct, workGroup: athena.IWorkGroupRef, data:
     warnOfUnknownCatalog(scope, table, catalog);
     if (access !== 'read') warnOfOtherKey(scope, workGroup, table, `the table ${table.databaseName}.${table.tableName}`);
   }
-  for (const folder of unloads) warnOfOtherKey(scope, workGroup, folder, 'an UNLOAD');
+  for (const folder of unloads) {
+    validatePrefix(`${scope.node.path}: a folder in unloads`, folder.prefix);
+    warnOfOtherKey(scope, workGroup, folder, 'an UNLOAD');
+  }
 
   const names = [catalogName, ...tables.map(({ catalog }) => catalog.name)].flatMap((name) => (isInOwnGlue(name) ? [DEFAULT_CATALOG, name] : name));
   return [
@@ -106,11 +110,20 @@ function isInOwnGlue(catalogName: string): boolean {
 }
 
 function validateTable(scope: IConstruct, { databaseName, tableName, bucket, prefix }: QueryTable, access: Access): void {
+  if ([databaseName, tableName].some(isRunTimeValue)) {
+    throw new Error(`${scope.node.path}: a policy cannot name a table or database that only the execution gives. List each that it may be, or use * in its name.`);
+  }
   const table = `${scope.node.path}: the table ${databaseName}.${tableName}`;
+  validatePrefix(table, prefix);
   if (prefix !== undefined && !bucket) throw new Error(`${table} has a prefix but no bucket. Give both or neither.`);
   if (access === 'delete' && bucket && prefix === undefined) {
     throw new Error(`${table} is in deletes with no prefix, which would allow emptying its whole bucket. Give its folder, or prefix: '' if the bucket holds nothing else.`);
   }
+}
+
+function validatePrefix(owner: string, prefix = ''): void {
+  if (isRunTimeValue(prefix)) throw new Error(`${owner} has a prefix that only the execution gives, which a policy cannot name. Give the folder above it.`);
+  if (/^s3a?:\/\//.test(prefix)) throw new Error(`${owner} has the prefix '${prefix}'. Give only the folder within the bucket.`);
 }
 
 function warnOfUnknownCatalog(scope: IConstruct, { lakeFormation }: QueryTable, { name, account, connectors }: QueryCatalog): void {

@@ -57,7 +57,8 @@ export function onStorage(storage: Storage, access: Access, wildcard: string): P
     {
       bucket,
       wildcard,
-      resources: [`${bucketArn}/${folderOf(prefix)}*`],
+      // A bucket's own grants take a folder as `orders/*`.
+      resources: [`${bucketArn}/${folderOf(prefix?.replace(/\/\*$/, ''))}*`],
       actions: actionsFor(access, 's3', { read: ['GetObject'], write: ['PutObject', 'AbortMultipartUpload', 'ListMultipartUploadParts'], delete: ['DeleteObject'] }),
     },
   ];

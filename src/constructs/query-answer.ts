@@ -28,6 +28,7 @@ const JSON_PATH = new RegExp(String.raw`(?<![\w$])\$(?![\w$])(${STEPS})`, 'g');
 const JSONATA_PATH = new RegExp(String.raw`\$states\.input\b(${STEPS})`, 'g');
 /** The fields of a JSONPath state that read its input, apart from those that `readsOf` treats by themselves. */
 const INPUT_FIELDS = ['ItemsPath', 'SecondsPath', 'TimestampPath', 'ErrorPath', 'CausePath', 'TimeoutSecondsPath', 'HeartbeatSecondsPath', 'MaxConcurrencyPath'];
+const TEMPLATE_FIELDS = ['Parameters', 'ItemSelector', 'ItemReader', 'ItemBatcher', 'ResultWriter', 'Credentials', 'Choices'];
 const HAS_RESULT = ['Task', 'Map', 'Parallel'];
 /** A loop can nest its data without end. */
 const DEEPEST = 12;
@@ -159,7 +160,7 @@ function readsOf(state: JsonObject, isJsonata: boolean): string[] {
     const own = { ...state, Branches: undefined, ItemProcessor: undefined, Iterator: undefined };
     return pathsIn(stringsIn(own).filter((text) => text.startsWith('{%')), JSONATA_PATH);
   }
-  const templates = [state.Parameters, state.ItemSelector, state.Choices, passesInput(state) ? state.Assign : undefined].flatMap(expressionsIn);
+  const templates = [...TEMPLATE_FIELDS, ...passesInput(state) ? ['Assign'] : []].flatMap((field) => expressionsIn(state[field]));
   const paths = [...INPUT_FIELDS, ...passesInput(state) ? ['OutputPath'] : []].flatMap((field) => asText(state[field]) ?? []);
   return pathsIn([...templates, ...paths], JSON_PATH);
 }

@@ -43,7 +43,7 @@ export function checkQuery(scope: IConstruct, query: Query): void {
   }
 }
 
-function warnOfMissingAccess(query: Query, { verb, tables }: SqlReading, warn: Warn): void {
+function warnOfMissingAccess(query: Query, { verb, tables, otherAction }: SqlReading, warn: Warn): void {
   const granted = tablesOf(query);
   const defaultDatabase = query.databaseName && knownTextOf(query.databaseName).toLowerCase();
   const isGranted = ({ database = defaultDatabase, table, access }: TableUse) => granted.some((grant) =>
@@ -64,6 +64,7 @@ function warnOfMissingAccess(query: Query, { verb, tables }: SqlReading, warn: W
   } else if (granted.length === 0 && !dropped && (verb === 'EXECUTE' || verb.startsWith(UNKNOWN))) {
     warn('tableNotGranted', `The query is granted no table, and its SQL is not known here. List its tables in reads, writes or deletes. ${otherwise}`);
   }
+  if (otherAction) warn('statementNotGranted', `The statement needs ${otherAction}, which no list of tables grants. Add it to the role, and acknowledge this warning.`);
   if (verb === 'UNLOAD' && !mayUnload(query)) warn('unloadNotGranted', `UNLOAD may not write to its folder. Add the folder to unloads. ${otherwise}`);
 }
 

@@ -1,6 +1,6 @@
 import { Fn, Token, Tokenization } from 'aws-cdk-lib';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
-import { jsonataOf, jsonPathOf } from './expressions';
+import { jsonataOf, jsonPathOf, refuseEmbeddedJsonata } from './expressions';
 
 /** The longest execution parameter that StartQueryExecution takes. */
 const MAX_LENGTH = 1024;
@@ -46,6 +46,7 @@ export class QueryParameter {
 
   /** SQL that is passed as it stands, such as `NULL`. Never use it for a value that others can set. */
   public static sql(expression: string): QueryParameter {
+    refuseEmbeddedJsonata(expression, 'A query parameter');
     const [jsonPath, jsonata] = [jsonPathOf(expression), jsonataOf(expression)];
     if (jsonPath) return new QueryParameter({ jsonPath });
     return new QueryParameter(jsonata ? { jsonata } : { sql: expression });
@@ -92,6 +93,7 @@ export class QueryParameter {
 }
 
 function quoted(value: string, type?: string): Rendering {
+  refuseEmbeddedJsonata(value, 'A query parameter');
   const [path, jsonata] = [jsonPathOf(value), jsonataOf(value)];
   if (path) return quotedPath(path, type);
   if (jsonata) return quotedJsonata(jsonata, type);

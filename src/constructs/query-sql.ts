@@ -15,6 +15,8 @@ export interface SqlReading {
   /** The first keyword, in upper case. */
   readonly verb: string;
   readonly tables: TableUse[];
+  /** A permission that it needs and that no list of tables gives. */
+  readonly otherAction?: string;
   /** The number of `?` outside strings and comments. */
   readonly placeholders: number;
 }
@@ -48,16 +50,27 @@ const TARGETS: [RegExp, Access][] = [
   [/^SHOW (PARTITIONS|TBLPROPERTIES|CREATE TABLE|CREATE VIEW|COLUMNS (FROM|IN)(?! \S* (FROM|IN) )) /, 'read'],
   [/^DESC(RIBE)? (?!(DATABASE|SCHEMA|INPUT|OUTPUT) )((EXTENDED|FORMATTED|VIEW) )?/, 'read'],
 ];
-const LONGEST_START = 10;
+const OTHER_ACTIONS: [RegExp, string][] = [
+  [/^CREATE (DATABASE|SCHEMA) /, 'glue:CreateDatabase'],
+  [/^ALTER (DATABASE|SCHEMA) /, 'glue:UpdateDatabase'],
+  [/^DROP (DATABASE|SCHEMA) /, 'glue:DeleteDatabase'],
+  [/^USING EXTERNAL FUNCTION .* LAMBDA /, 'lambda:InvokeFunction'],
+];
 
 export function readSql(sql: string): SqlReading {
   const items = itemsOf(sql);
-  const start = `${items.slice(0, LONGEST_START).map(({ word }) => word).join(' ')} `;
-  const [pattern, access = 'read'] = TARGETS.find(([words]) => words.test(start)) ?? [];
-  const target = pattern && items[pattern.exec(start)![0].split(' ').length - 1]?.name;
-  const tables = [...target ? [useOf(target, access)] : [], ...sourcesOf(items).map((name) => useOf(name, 'read'))];
-  const placeholders = items.filter(({ word }) => word === '?').length;
-  return { verb: items[0]?.word ?? '', placeholders, tables: tables.filter(({ database }) => database !== 'information_schema') };
+  const words = items.map(({ word }) => word);
+  const text = `${words.join(' ')} `;
+  const [pattern, access = 'read'] = TARGETS.find(([before]) => before.test(text)) ?? [];
+  const target = pattern && items[pattern.exec(text)![0].split(' ').length - 1]?.name;
+  const renamed = /^ALTER TABLE \S* RENAME TO /.test(text) ? items[5]?.name : undefined;
+  const tables = [...[target, renamed].flatMap((name) => (name ? useOf(name, access) : [])), ...sourcesOf(items).map((name) => useOf(name, 'read'))];
+  return {
+    verb: words[0] ?? '',
+    tables: tables.filter(({ database }) => database !== 'information_schema'),
+    otherAction: OTHER_ACTIONS.find(([statement]) => statement.test(text))?.[1],
+    placeholders: words.filter((word) => word === '?').length,
+  };
 }
 
 function itemsOf(sql: string): Item[] {

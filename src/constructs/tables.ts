@@ -8,7 +8,7 @@ export interface QueryFolder {
   readonly bucket: s3.IBucket;
 
   /**
-   * The folder in `bucket`.
+   * The folder in `bucket`. One that comes from a token must have no slash at either end.
    *
    * @default - the whole bucket
    */
@@ -65,7 +65,7 @@ export interface QueryTable {
   readonly bucket?: s3.IBucket;
 
   /**
-   * The folder of the table's data in `bucket`.
+   * The folder of the table's data in `bucket`. One that comes from a token must have no slash at either end.
    *
    * @default - the whole bucket, which `deletes` takes only if you give `''`
    */

@@ -35,6 +35,9 @@ test.each<[string, string, Build]>([
   ['a state after a Parallel', `$[1].${STATUS}`, (stack) => both(stack).next(reader(stack, `$[1].${STATUS}`))],
   ['a state after a Map', `$.all[0].${STATUS}`, (stack) => each(stack, { resultPath: '$.all' }).next(reader(stack, `$.all[0].${STATUS}`))],
   ['a Map over the answers', `$.${STATUS}`, (stack) => each(stack).next(new sfn.Map(stack, 'Again').itemProcessor(reader(stack, `$.${STATUS}`)))],
+  ['an ItemReader', '$.QueryExecution.ResultConfiguration.OutputLocation', (stack) => newQuery(stack).next(new sfn.DistributedMap(stack, 'Read', {
+    itemReader: new sfn.S3CsvItemReader({ bucketNamePath: sfn.JsonPath.stringAt('$.bucket'), key: sfn.JsonPath.stringAt('$.QueryExecution.ResultConfiguration.OutputLocation') }),
+  }).itemProcessor(new sfn.Pass(stack, 'Row')))],
   ['JSONata', `$states.input.${STATUS}`, (stack) => newQuery(stack, JSONATA).next(jsonataReader(stack, `$states.input.${STATUS} = "FAILED"`))],
   ['JSONata over a list', `$states.input.${STATUS}`, (stack) => each(stack).next(jsonataReader(stack, `$count($states.input.${STATUS})`))],
 ])('warns of %s that reads what was left out', (_, path, build) => {

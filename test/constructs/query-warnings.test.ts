@@ -32,6 +32,10 @@ describe('SQL that needs more than is granted', () => {
     [stringAt('$.sql'), {}, /granted no table, and its SQL is not known/],
     ['{% $states.input.sql %}', {}, /granted no table/],
     ['EXECUTE by_day', {}, /granted no table/],
+    ['ALTER TABLE sales.orders RENAME TO sales.old_orders', { writes: [orders] }, /Add sales\.old_orders to writes/],
+    ['create database if not exists marts', {}, /needs glue:CreateDatabase.*statementNotGranted/],
+    ['DROP SCHEMA marts', {}, /needs glue:DeleteDatabase/],
+    ["USING EXTERNAL FUNCTION f(a INT, b INT) RETURNS INT LAMBDA 'udf' SELECT f(1, 2) FROM orders", { reads: [orders] }, /needs lambda:InvokeFunction/],
     ["UNLOAD (SELECT * FROM orders) TO 's3://out/x/' WITH (format = 'JSON')", { reads: [orders] }, /Add the folder to unloads.*unloadNotGranted/],
     ['SELECT * FROM orders', { catalogName: 'dynamo', reads: [orders] }, /catalog 'dynamo'.*connectors.*catalogUnknown/],
   ])('%s warns (%#)', (queryString, props, message) => {
