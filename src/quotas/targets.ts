@@ -9,7 +9,7 @@ const fargate = quotasOf('fargate', 'fargate', reference('ecs-service'));
 const lambda = quotasOf('lambda', 'lambda', reference('lambda-service'));
 const logs = quotasOf('logs', 'logs', `${DOCS}/step-functions/latest/dg/sfn-best-practices.html#bp-cwl`);
 
-const FARGATE_RUN_TASK = { source: `${DOCS}/AmazonECS/latest/developerguide/throttling.html` };
+const FARGATE_RUN_TASK = { adjustable: true, source: `${DOCS}/AmazonECS/latest/developerguide/throttling.html` };
 const FAST_FARGATE = [
   'us-east-1', 'us-east-2', 'us-west-1', 'us-west-2', 'ap-northeast-1', 'ap-northeast-2', 'ap-south-1', 'ap-southeast-1',
   'ap-southeast-2', 'ca-central-1', 'eu-central-1', 'eu-north-1', 'eu-west-1', 'eu-west-2', 'eu-west-3', 'sa-east-1',

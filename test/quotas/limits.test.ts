@@ -36,7 +36,8 @@ describe('the catalogue', () => {
   });
 
   test('has a code for every quota that Service Quotas raises', () => {
-    expect(CATALOGUE.filter(({ adjustable, code }) => adjustable && !code).map(({ id }) => id)).toEqual(['sfn.http-task-rate', 'sfn.http-task-burst']);
+    expect(CATALOGUE.filter(({ adjustable, code }) => adjustable && !code).map(({ id }) => id))
+      .toEqual(['sfn.http-task-rate', 'sfn.http-task-burst', 'fargate.run-task-rate', 'fargate.run-task-burst']);
   });
 
   test('cannot be changed through what it hands out', () => {
