@@ -83,7 +83,11 @@ function throughList({ op, args: [source, body, ...rest], value }: Expression, s
   if (op === 'reduce') return reduceItems(list, (sum, item) => run(sum, item), rest.map((first) => evaluate(first, scope)));
   const forItem = (item: Value, index?: number) => run(item, index, lengthOf(list) && list);
   if (op === 'pluck') return pluckItems(list, forItem);
-  return op === 'filter' ? filterItems(list, forItem) : mapItems(list, forItem, op === 'step');
+  return op === 'filter' ? filterItems(list, forItem) : mapItems(list, forItem, op === 'step' && !(lengthOf(list)?.min && givesNoList(body)));
+}
+
+function givesNoList({ op }: Expression): boolean {
+  return op in ARITHMETIC || op === 'date' || op === 'number';
 }
 
 function assumed(value: Value, { notes, references }: Scope): Value {

@@ -72,6 +72,14 @@ test('a Map over a batch is told the batch size that fits', () => {
   expect([size, size + 1].map((count) => rulesOf(batched(count)))).toEqual([[], ['near-limit']]);
 });
 
+test('a long range keeps its length through a step that makes a date of each number', () => {
+  const days = (last: number) => ({
+    ...sequence({ Each: { Type: 'Map', Items: `{% [0..${last}].($fromMillis($toMillis($start) + $ * 86400000)) %}`, ItemProcessor: ONE_TASK, Output: {} } }),
+    QueryLanguage: 'JSONata',
+  });
+  expect([3569, 3570].map((last) => found(days(last)))).toEqual([[], [RISK]]);
+});
+
 describe('a counted loop', () => {
   test('is told how many laps fit', () => {
     const laps = figureIn(findingOf(check(countedLoop(0, 1, { NumericLessThan: 5000 })), 'history-events').fix, /after ([\d,]+) laps/);
