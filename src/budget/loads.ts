@@ -2,6 +2,7 @@
 import { Origin, Pace, paceOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
 import { meanStartsPerSecond, ownPeakOf, TimedLoad } from './timeline/timeline';
+import { heaviestTogether } from '../template/conditions';
 import { Resource } from '../template/resource';
 import { mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
 import { Capacity, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
@@ -30,13 +31,19 @@ export interface Load {
   readonly label?: string;
 }
 
+interface Run {
+  readonly starter?: Starter;
+  readonly workflow?: Workflow;
+  readonly held: Held;
+}
+
 /** Quotas of thousands, for which a mean rate of starts is close enough. */
 const PLENTIFUL = new Set<Capacity>([OPEN_EXECUTIONS, OPEN_MAP_RUNS]);
 
 /** `mayMeet` says whether a scheduled run of unknown length is taken to meet all others. */
 export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenario, mayMeet: boolean): Load | undefined {
   const { machine } = origin;
-  const runs = origin.starts.map(({ facts, starter }) => {
+  const runs = origin.starts.map(({ facts, starter }): Run => {
     const workflow = scenario.workflowIfFollowed(facts);
     const inner = workflow?.holds.has(capacity) ? workflow.held(capacity) : IDLE;
     const isOpen = capacity === OPEN_EXECUTIONS && !machine.express;
@@ -65,8 +72,8 @@ export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenar
 
   let constant = 0;
   if (mayMeet && scheduled.some(({ workflow }) => workflow!.typical.of(workflow!.plan).most === Infinity)) {
-    // Its own runs overlap by their typical times. Only a timeout keeps them apart from the others.
-    const amount = ownPeakOf(timed);
+    // Runs with one input overlap by their typical times. Only a timeout keeps them apart from the others.
+    const amount = Math.max(ownPeakOf(timed), twoJobsOf(scheduled));
     timed = scheduled.flatMap(({ starter, held, workflow }) => onSchedule(starter!, untilTimeout(held, workflow!)));
     if (timed.some(({ seconds }) => seconds === Infinity) || ownPeakOf(timed) > amount) [constant, timed] = [amount, []];
   }
@@ -76,6 +83,14 @@ export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenar
   const oneRun = maxBy(open, ({ held }) => held.peak)?.held.peak ?? 0;
   const cause = throttled > 0 ? 'throttle' : scheduled.length > 0 ? 'schedule' : 'once';
   return load(constant + throttled + oneRun, cause, timed, unbounded.length > 0 ? unbounded : undefined);
+}
+
+/** Schedules that give different inputs, such as a full and an incremental load, are different jobs. The widest two may meet. */
+function twoJobsOf(scheduled: readonly Run[]): number {
+  const widestOf = (runs: readonly Run[]) => maxBy(runs, ({ held }) => held.peak);
+  const first = widestOf(scheduled)!;
+  const second = widestOf(scheduled.filter(({ workflow }) => workflow !== first.workflow));
+  return second ? heaviestTogether([first, second].map(({ starter, held }) => ({ condition: starter!.condition, amount: held.peak }))).amount : 0;
 }
 
 /** One query for each instance that its own starters lead to. `isCalled` says whether its load is counted elsewhere too. */

@@ -92,7 +92,9 @@ function admission(starters: readonly Starter[]): string {
 /** "Set MaxConcurrency to 15 on 'Each'", without its full stop. */
 export function widthAdvice(widths: readonly Width[] | undefined, dialect: Dialect): string | undefined {
   if (!widths?.length) return undefined;
-  const nameOf = ({ map, needsMachineName, machine }: Width) => quote(map.state.name) + (needsMachineName ? ` of ${machine.resource.label}` : '');
+  // One template may be nested several times.
+  const pathOf = (resource: Resource) => (resource.constructPath ? resource.label : resource.logicalPath);
+  const nameOf = ({ map, needsMachineName, machine }: Width) => quote(map.state.name) + (needsMachineName ? ` of ${pathOf(machine.resource)}` : '');
   const isAmbiguous = new Set(widths.map(nameOf)).size < widths.length;
   const names = widths.map((width) => nameOf(width) + (isAmbiguous ? ` in ${width.machine.resource.stack.source.name}` : ''));
   return `Set ${dialect.setting('MaxConcurrency', widths[0].width)} on ${listSome(names, names.length)}`;

@@ -1,6 +1,6 @@
 import { active, check, daily, each, fanOut, retriedQuery, RISK, schedule, single, taking } from './support';
 import { JsonObject } from '../../src/util/json';
-import { findingOf, numbered, resource, rulesOf, sequence, state, stateMachine } from '../support/templates';
+import { findingOf, numbered, range, resource, rulesOf, sequence, state, stateMachine } from '../support/templates';
 
 const lasting = (queries: number, seconds: number) => fanOut(queries, retriedQuery(), taking(seconds));
 const timingOut = (queries: number, TimeoutSeconds: number) => fanOut(queries, retriedQuery(), {}, { TimeoutSeconds });
@@ -84,6 +84,14 @@ test.each([[300, 7], [301, 14], [601, 21]])('runs of %d s every five minutes ove
   expect(active({ Flow: lasting(7, seconds), Timer: schedule('rate(5 minutes)', 'Flow') })).toBe(queries);
 });
 
+test('phases that follow each other do not add up, whatever fraction of a second they last', () => {
+  const Each = each(retriedQuery(), { MaxConcurrency: 7 });
+  const workload = (seconds: number) => ({ Items: { Each: 7 }, TaskSeconds: { Before: seconds, Work: 0.1, After: 0.1 } });
+  const definition = sequence({ Before: state.lambda(), Each, After: retriedQuery() });
+  const peaks = range(30, (tenths) => active({ Flow: stateMachine(definition, workload((tenths + 1) / 10)), Timer: daily('03:00', 'Flow') }));
+  expect(new Set(peaks)).toEqual(new Set([7]));
+});
+
 test('a declared start rate stands in for the schedules', () => {
   const Flow = single(retriedQuery(), { ...taking(40), StartsPerSecond: 0.25 });
   expect(active({ Flow, ...numbered('Shop', 30, () => daily('04:15', 'Flow')) })).toBe(10);
@@ -112,6 +120,22 @@ describe("a rule's input", () => {
   test.each([[20, 'near-limit'], [21, 'athena-active-queries']])('is literal, so %d queries with no retry give %s', (count, rule) => {
     const bare = stateMachine(sequence({ Each: each(state.query(), { ItemsPath: '$.shops' }) }));
     expect(rulesOf(check({ Flow: bare, Night: daily('03:00', 'Flow', shops(count)) })).filter((id) => id !== 'throttle-retry-missing')).toEqual([rule]);
+  });
+
+  test.each<[string, JsonObject, number]>([
+    ['no timeout', {}, 14],
+    ['a timeout past the later start', { TimeoutSeconds: 1801 }, 14],
+    ['a timeout before it', { TimeoutSeconds: 1800 }, 11],
+  ])('makes jobs that may meet, with no declared time and %s', (_, fields, queries) => {
+    const untimed = stateMachine(sequence({ Each: each(retriedQuery(), { ItemsPath: '$.shops' }) }, fields));
+    expect(active({ Flow: untimed, Few: daily('03:00', 'Flow', shops(3)), Many: daily('03:30', 'Flow', shops(11)) })).toBe(queries);
+    expect(active({ Flow: untimed, Early: daily('03:00', 'Flow', shops(11)), Late: daily('03:30', 'Flow', shops(11)) })).toBe(11);
+  });
+
+  test('makes no jobs meet whose rules exclude each other', () => {
+    const untimed = stateMachine(sequence({ Each: each(retriedQuery(), { ItemsPath: '$.shops' }) }));
+    const under = (Condition: string, count: number) => ({ ...daily('03:00', 'Flow', shops(count)), Condition });
+    expect(active({ Flow: untimed, Few: under('IsTest', 3), Many: under('IsProd', 11) })).toBe(11);
   });
 
   test('reaches a child', () => {

@@ -108,7 +108,7 @@ function momentOf(loads: readonly TimedLoad[], included: readonly boolean[]): Mo
     if (!included[load] || !(amount > 0)) return;
     const begins = Math.min(after, MAX_SECONDS);
     if (amount === Infinity || (seconds === Infinity && schedule.kind !== 'at')) shares[load] = Infinity;
-    else phases.push({ load, amount, begins, ends: begins + Math.min(Math.max(seconds, 1e-3), MAX_SECONDS) });
+    else phases.push({ load, amount, begins: rounded(begins), ends: rounded(begins + Math.min(Math.max(seconds, 1e-3), MAX_SECONDS)) });
   });
   const hold = (steps: readonly Step[], startsHolding: (step: Step) => number) => steps.forEach((step) => {
     const count = startsHolding(step);
@@ -135,6 +135,11 @@ function momentOf(loads: readonly TimedLoad[], included: readonly boolean[]): Mo
   const minute = placed.length > 0 ? holdAtPeak(placed) : 0;
   const amount = sumOf(shares, (share) => share);
   return { amount, shares, at: placed.length > 0 && amount > 0 && amount < Infinity ? minute % DAY_MINUTES : undefined, placed, minute };
+}
+
+/** To the millisecond, so that a phase from 0.2 s that lasts 0.1 s does not reach into one from 0.3 s. */
+function rounded(seconds: number): number {
+  return Math.round(seconds * 1000) / 1000;
 }
 
 /** How many starts are in each step when a rate holds most, which is when some step begins. */
