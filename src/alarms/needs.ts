@@ -20,6 +20,7 @@ import { LAMBDA_CONCURRENCY, OPEN_EXECUTIONS, startRateId } from '../workflow/fa
 import { Machine } from '../workflow/facts/machine';
 import { isPoolSlots } from '../workflow/facts/pools';
 import { Graph } from '../workflow/graph/states';
+import { Growth } from '../workflow/measures/growth';
 import { isTargetRate } from '../workflow/measures/traffic';
 import { TRANSITION_RATE } from '../workflow/measures/workflow';
 
@@ -174,7 +175,8 @@ function timeCalls({ executions }: Analysis): Call[] {
     const { resource, workflow, execution: { graph }, limit: { low, quota }, used, isOpen, growth } = gauge;
     const limit = Math.min(low, (graph.parent ? undefined : workflow.machine.timeout?.likely) ?? Infinity);
     const isExpress = quota.id === EXPRESS_TIME;
-    const seconds = isExpress && isOpen && growth().some(({ poll }) => poll?.deadline === Infinity) ? Infinity : used;
+    const isEndless = ({ step, poll }: Growth) => poll?.deadline === Infinity && step.kind === 'loop' && !step.verdict!.isTimedByWork;
+    const seconds = isExpress && isOpen && growth().some(isEndless) ? Infinity : used;
     const isNear = seconds >= low * LIKELY_SHARE;
     if (!isNear && !isExpress) return [];
     const ground: Ground = isNear ? { basis: 'likely', reason: `a run can take ${formatSeconds(seconds)}, against ${formatSeconds(limit)} allowed` } : ASKED;

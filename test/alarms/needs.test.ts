@@ -7,6 +7,7 @@ import { alarmsOf, bodyOf, distributedMapOf, idsOf, machine, mapOf, query } from
 import { AlarmCoverage, GuardedStateMachine, QuotaAlarms, QuotaGuard, StateMachineAlias } from '../../src';
 import { JsonObject } from '../../src/util/json';
 import { IRELAND, newStack, passing, STOCKHOLM } from '../constructs/support';
+import { pollingLoop, state as asl } from '../support/templates';
 
 const EXPRESS = { stateMachineType: sfn.StateMachineType.EXPRESS };
 const PASS = { Type: 'Pass' };
@@ -130,6 +131,15 @@ describe('guarded state machines', () => {
     [{ Label: 'Files' }, 'STANDARD', ['FlowExecutionThrottledFilesAlarm']], [{ Label: 'Files' }, 'EXPRESS', []], [{}, 'STANDARD', []],
   ])('the children of a Map with %p and type %s get %p', (label, type, ids) => {
     expect(idsOf(guarded(distributedMapOf(PASS, { ...label, MaxConcurrency: 2 }, type)).stack)).toEqual(['FlowExecutionThrottledAlarm', ...ids]);
+  });
+
+  test.each([[undefined, true], [2, false]])('an Express poll of a query that is declared to take %s s is alarmed on its time: %s', (seconds, isAlarmed) => {
+    const asking = pollingLoop(1, asl.task('athena:getQueryExecution', { 'QueryExecutionId.$': '$.QueryExecutionId' }));
+    const Start = { ...asl.task('athena:startQueryExecution', { QueryString: 'SELECT 1' }), Next: asking.StartAt };
+    const definitionBody = sfn.DefinitionBody.fromString(JSON.stringify({ StartAt: 'Start', States: { Start, ...asking.States as JsonObject } }));
+    const stack = newStack(STOCKHOLM);
+    new GuardedStateMachine(stack, 'Flow', { definitionBody, ...EXPRESS, workload: seconds ? { taskSeconds: { Start: seconds } } : undefined });
+    expect(idsOf(stack).includes('FlowExecutionTimeAlarm')).toBe(isAlarmed);
   });
 
   test('an Express run that nears its limit is alarmed on its time', () => {
