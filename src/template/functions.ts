@@ -9,6 +9,7 @@ type IntrinsicFunction = (argument: Resolved, stack: Stack) => Resolved;
 
 /** A dynamic reference, what the CDK writes until it has looked an SSM parameter up, or a character that was lost. */
 const UNKNOWN_TEXT = /\{\{resolve:[^{}]*\}\}|dummy-value-for-[\w./:-]*|\uFFFD+/g;
+const LATEST_SSM_VALUE = /^\{\{resolve:ssm:([^:]+)\}\}$/;
 const SUB_VARIABLE = /\$\{([^{}]*)\}/;
 const S3_BUCKET = /^s3:\/\/[^/]+\//;
 
@@ -57,7 +58,9 @@ function withDynamicReferences(text: string, stack: Stack): string {
   return text.replace(UNKNOWN_TEXT, (match) => {
     stack.countValues(1);
     const { references } = stack;
-    return match[0] === '{' ? stack.inEnvironment(match, { label: references.show(match.slice(2, -2)) }) : references.fresh({ label: '?' });
+    if (match[0] !== '{') return references.fresh({ label: '?' });
+    return stack.deployment.links.parameterValue(stack, LATEST_SSM_VALUE.exec(match)?.[1])
+      ?? stack.inEnvironment(match, { label: references.show(match.slice(2, -2)) });
   });
 }
 

@@ -1,6 +1,8 @@
 import { Environment } from './environment';
 import { isKnown } from './references';
+import type { Resource } from './resource';
 import type { Stack } from './stack';
+import { TYPES } from './types';
 import { groupBy } from '../util/collections';
 import { asObject, asText, at, Json, JsonObject } from '../util/json';
 
@@ -12,6 +14,7 @@ interface Export {
 /** Finds the values that stacks take from each other. */
 export class Links {
   private exports?: Map<string, Export[]>;
+  private parameters?: Map<string, Resource[]>;
   private byStackName?: Map<string, Stack[]>;
 
   /** `stacks` gives nothing until all of them are loaded. */
@@ -25,6 +28,15 @@ export class Links {
   /** The CDK's `crossRegionReferences`, which pass through SSM parameters. */
   public crossRegionExport({ account, region }: Environment, name: string): Json | undefined {
     return this.find(`${account}/${region}:${name}`);
+  }
+
+  /** The resource whose ARN or name an SSM parameter of the templates holds. Any other value may be changed in the account. */
+  public parameterValue({ deployment, environment, references }: Stack, name: string | undefined): string | undefined {
+    if (name === undefined || !this.stacks()) return undefined;
+    this.parameters ??= groupBy(deployment.ofType(TYPES.ssmParameter), (one) => `${one.environment.id}:${asText(at(one.raw.Properties, 'Name'))}`);
+    const candidates = this.parameters.get(`${environment.id}:${name}`);
+    const value = candidates?.length === 1 ? asText(candidates[0].get('Value')) : undefined;
+    return references.behind(value)?.resource ? value : undefined;
   }
 
   /** `Fn::GetStackOutput`. */

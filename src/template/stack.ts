@@ -169,7 +169,7 @@ export class Stack {
     if (resource.type === TYPES.nestedStack) return this.nested.get(logicalId)?.output(attribute.replace(/^Outputs\./, ''));
     if (resource.type === 'Custom::CrossRegionExportReader') return asText(this.deployment.links.crossRegionExport(this.environment, attribute));
     if (resource.type === TYPES.bucket && attribute === 'Arn') return `arn:${this.ref('AWS::Partition')}:s3:::${this.ref(logicalId)}`;
-    if (resource.type === 'AWS::SSM::Parameter' && attribute === 'Value') return asText(resource.get('Value'));
+    if (resource.type === TYPES.ssmParameter && attribute === 'Value') return asText(resource.get('Value'));
     if (resource.type.startsWith('Custom::') || resource.type.endsWith('::CustomResource')) return undefined;
     if (attribute === 'Name') return this.certainNameOf(resource);
     // Where `Ref` is not the ARN, as for a Lambda function, nothing that we check tells the two apart.
@@ -205,8 +205,12 @@ export class Stack {
   private parameter(name: string): Json {
     const declaration = at(this.source.template.Parameters, name);
     const type = asText(at(declaration, 'Type')) ?? '';
-    // What is passed to an SSM parameter type is the name of the value.
-    if (!isObject(declaration) || type.startsWith('AWS::SSM::Parameter::Value')) return this.own(name);
+    if (!isObject(declaration)) return this.own(name);
+    if (type.startsWith('AWS::SSM::Parameter::Value')) {
+      // The default is the name of the value. The CDK reads it so, and passes no other.
+      const isFixed = this.source.constructPaths !== undefined && at(this.root.parameters, name) === undefined;
+      return (isFixed ? this.deployment.links.parameterValue(this, asText(declaration.Default)) : undefined) ?? this.own(name);
+    }
     // A secret stays unknown even where it is given, so that no report can show it.
     if (asBoolean(declaration.NoEcho)) return this.own(name);
 

@@ -20,6 +20,7 @@ export const TYPES = {
   product: 'AWS::ServiceCatalog::CloudFormationProduct',
   samFunction: 'AWS::Serverless::Function',
   schedule: 'AWS::Scheduler::Schedule',
+  ssmParameter: 'AWS::SSM::Parameter',
   stateMachine: 'AWS::StepFunctions::StateMachine',
   table: 'AWS::Glue::Table',
   taskDefinition: 'AWS::ECS::TaskDefinition',
