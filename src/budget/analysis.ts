@@ -76,7 +76,7 @@ export function analyse(deployment: Deployment, options: AnalysisOptions): Analy
 
   const { starters, callers } = sourcesOf(deployment);
   const startersOf = groupBy(starters, ({ target }) => target);
-  const declaring = new Set(others.filter((workload) => workload.concurrentQueries !== undefined).map(({ resource }) => resource));
+  const declaring = new Set(others.filter((workload) => workload.concurrentQueries !== undefined).map(({ subject }) => subject));
   const uncapped = callers.filter(({ resource, instances }) => instances === undefined && !declaring.has(resource));
   const doubtful = sharingOneRole(uncapped.map(({ resource }) => resource), deployment.ofType(TYPES.stateMachine));
   const queryRunners = new Set(uncapped.map(({ resource }) => resource).filter((resource) => !doubtful.has(resource)));

@@ -3,8 +3,9 @@ import { Origin, Pace, paceOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
 import { meanStartsPerSecond, ownPeakOf, TimedLoad } from './timeline/timeline';
 import { heaviestTogether } from '../template/conditions';
+import { widestWave } from '../template/creation-order';
 import { Resource } from '../template/resource';
-import { mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
+import { groupBy, mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
 import { Capacity, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
 import { usual } from '../workflow/measures/amount';
 import { Held, holding, IDLE } from '../workflow/measures/held';
@@ -22,6 +23,8 @@ export interface Load {
   readonly cause: 'once' | 'schedule' | 'throttle' | 'cap' | 'pool' | Pace['basis'];
   /** Present where nothing bounds it: the starters that are to blame, if there are any. The figures are then those of one run. */
   readonly unbounded?: readonly Starter[];
+  /** Whether it is constant only because nothing says when its scheduled runs end. */
+  readonly isUntimed?: boolean;
   /** Of a caller: the APIs, event sources and services whose settings bound its instances. */
   readonly admittedBy?: readonly Starter[];
   /** Its widest execution. */
@@ -71,18 +74,20 @@ export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenar
   }
 
   let constant = 0;
+  let isUntimed = false;
   if (mayMeet && scheduled.some(({ workflow }) => workflow!.typical.of(workflow!.plan).most === Infinity)) {
     // Runs with one input overlap by their typical times. Only a timeout keeps them apart from the others.
     const amount = Math.max(ownPeakOf(timed), twoJobsOf(scheduled));
     timed = scheduled.flatMap(({ starter, held, workflow }) => onSchedule(starter!, untilTimeout(held, workflow!)));
-    if (timed.some(({ seconds }) => seconds === Infinity) || ownPeakOf(timed) > amount) [constant, timed] = [amount, []];
+    isUntimed = timed.some(({ seconds }) => seconds === Infinity);
+    if (isUntimed || ownPeakOf(timed) > amount) [constant, timed] = [amount, []];
   }
   const throttled = sumOf(others, ({ starter, held }) => atThrottle(held.profile, starter) ?? 0);
   const open = others.filter(({ starter }) => !starter?.throttle);
   const unbounded = mapDefined(open, ({ starter }) => (starter?.kind === 'deployment' ? undefined : starter));
   const oneRun = maxBy(open, ({ held }) => held.peak)?.held.peak ?? 0;
   const cause = throttled > 0 ? 'throttle' : scheduled.length > 0 ? 'schedule' : 'once';
-  return load(constant + throttled + oneRun, cause, timed, unbounded.length > 0 ? unbounded : undefined);
+  return { ...load(constant + throttled + oneRun, cause, timed, unbounded.length > 0 ? unbounded : undefined), isUntimed };
 }
 
 /** Schedules that give different inputs, such as a full and an incremental load, are different jobs. The widest two may meet. */
@@ -101,16 +106,22 @@ export function callerLoad(caller: QueryCaller, starters: readonly Starter[], is
   if (starters.length === 0) return isCalled ? undefined : { ...load, constant: 1, cause: 'once', unbounded: NONE };
 
   const profile = [{ from: 0, to: millisecondsOf(Math.min(timeoutSeconds ?? Infinity, ASSUMED_SLOW_SECONDS)), amount: 1 }];
-  const others = starters.filter((starter) => !starter.schedule);
-  const unbounded = others.filter(({ concurrency, throttle, kind }) => concurrency === undefined && !throttle && kind !== 'deployment');
+  const others = starters.filter(({ schedule: own, kind }) => !own && kind !== 'deployment');
+  const unbounded = others.filter(({ concurrency, throttle }) => concurrency === undefined && !throttle);
+  const deployed = deployedTogether(starters);
   return {
     resource,
     timed: starters.flatMap((starter) => (starter.schedule ? onSchedule(starter, profile) : [])),
-    constant: sumOf(others, (starter) => starter.concurrency ?? atThrottle(profile, starter) ?? starter.count ?? 1),
-    cause: others.length > 0 ? 'throttle' : 'schedule',
+    constant: deployed + sumOf(others, (starter) => starter.concurrency ?? atThrottle(profile, starter) ?? starter.count ?? 1),
+    cause: others.length + deployed > 0 ? 'throttle' : 'schedule',
     admittedBy: others.filter(({ concurrency, throttle }) => concurrency !== undefined || throttle),
     unbounded: unbounded.length > 0 ? unbounded : undefined,
   };
+}
+
+function deployedTogether(starters: readonly Starter[]): number {
+  const resources = starters.filter(({ kind }) => kind === 'deployment').map(({ resource }) => resource);
+  return sumOf([...groupBy(resources, ({ stack }) => stack).values()], (inStack) => (inStack.length > 1 ? widestWave(inStack).length : 1));
 }
 
 /** What a caller that only schedules start declares, from each start until its timeout. */

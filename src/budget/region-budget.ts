@@ -48,7 +48,9 @@ export class RegionBudget {
   private readonly callersByResource = lazy(() => groupBy(this.region.callers, ({ resource }) => resource));
 
   constructor(private readonly region: Region, private readonly base: Scenario) {
-    for (const { resource, concurrentQueries: count } of region.workloads) if (count !== undefined) this.declared.set(resource, count);
+    for (const { subject, concurrentQueries: count } of region.workloads) {
+      if (count !== undefined) this.declared.set(subject, count + (this.declared.get(subject) ?? 0));
+    }
     for (const origin of region.origins) {
       const held = new Set<Capacity>([OPEN_EXECUTIONS]);
       workflowsOf(origin, base).forEach(({ holds }) => holds.forEach((capacity) => held.add(capacity)));
@@ -99,10 +101,12 @@ export class RegionBudget {
 
   private callerLoads(kind: QueryKind, change: Change): Load[] {
     const { callers, doubtful, startersOf } = this.region;
-    return callers.filter(({ sql }) => classify(sql ?? '').kind === kind).flatMap((caller) => {
+    const isOfKind = ({ sql = '' }: QueryCaller | Starter) => classify(sql).kind === kind;
+    return callers.flatMap((caller) => {
       const { resource, instances = Infinity } = caller;
-      if (this.declared.has(resource)) return [];
-      const starters = startersOf.get(resource) ?? NONE;
+      const all = startersOf.get(resource) ?? NONE;
+      const starters = all.filter(isOfKind);
+      if (this.declared.has(resource) || (all.length > 0 ? starters.length === 0 : !isOfKind(caller))) return [];
       // What a service declares is the load of its tasks.
       const undeclared = starters.filter((starter) => starter.kind !== 'service' || !this.declared.has(starter.resource));
       const isCalled = this.users.has(resource) && !doubtful.has(resource);

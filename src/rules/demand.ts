@@ -64,8 +64,10 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   const undeclared = (isTimed ? workflow.facts.steps : NONE)
     .filter((step) => step.kind === 'visit' && step.call && (step.call.isSlow || !load) && step.seconds!.likely === undefined);
   const isGlueRun = ({ state }: Step) => calls(state.task, 'glue', 'startJobRun');
+  const untimed = contributors.find((share) => share.load?.isUntimed);
   const assumptions = [
     at === undefined && contributors.length > 1 && 'they run at the same time',
+    contributors.length > 1 && untimed && `${labelOf(untimed)} may still be running at any hour, since it has no timeout`,
     executions > 1 && load?.cause !== 'observed' && `${formatNumber(executions)} executions overlap${reason}`,
     unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
     undeclared.some((step) => !isGlueRun(step)) && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_SLOW_SECONDS} s if it starts a query or a job`,

@@ -13,6 +13,11 @@ test.each([[15, []], [16, ['near-limit']], [20, ['near-limit']], [21, [RISK]]])(
   expect(report.unchecked).toEqual([]);
 });
 
+test('rules that start one state machine together are told to spread', () => {
+  const { fix } = findingOf(check({ Flow: single(retriedQuery(), taking(5)), ...numbered('Shop', 21, () => daily('04:15', 'Flow')) }), RISK);
+  expect(fix).toMatch(/^Spread the schedules of Flow, until it has 15 executions at once/);
+});
+
 test('the finding names who meets, and when', () => {
   const { message, observed, limit, logicalId } = findingOf(check(pair(lasting(12, 1500), '03:20')), RISK);
   expect({ observed, limit, logicalId }).toEqual({ observed: 21, limit: 20, logicalId: 'Sales' });
@@ -35,6 +40,7 @@ describe('runs are kept apart', () => {
 
   test('by nothing, where a query has no declared time and no timeout', () => {
     expect(active(pair(fanOut(12), '15:00'))).toBe(21);
+    expect(findingOf(check(pair(fanOut(12), '15:00')), RISK).message).toContain('Sales may still be running at any hour, since it has no timeout');
   });
 
   test('by nothing, where a Map has no size, however short its queries', () => {

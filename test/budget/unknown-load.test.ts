@@ -181,6 +181,23 @@ test("a finding on a stream's function says where its figure comes from", () => 
     .toMatch(/going by the stream's shards times the ParallelizationFactor of Feed\.$/);
 });
 
+describe('a state machine that submits a job which may run queries', () => {
+  const submitting = (request: JsonObject) => check({
+    ...QUERYING,
+    Fn: resource('SQS::Queue'),
+    Job: resource('Batch::JobDefinition', { ContainerProperties: { JobRoleArn: attribute('Role') } }),
+    Flow: single(state.task('batch:submitJob.sync', { JobName: 'load', JobQueue: 'queue', JobDefinition: ref('Job'), ...request })),
+  });
+
+  test.each([[{}, 1], [{ ArrayProperties: { Size: 100 } }, 100]])('with %j runs %d', (request, used) => {
+    expect([rowOf(submitting(request))?.used, submitting(request).unchecked]).toEqual([used, []]);
+  });
+
+  test('is unchecked where the execution gives the size of the array', () => {
+    expect(submitting({ ArrayProperties: { 'Size.$': '$.parts' } }).unchecked).toMatchObject([{ logicalId: 'Flow', reason: expect.stringMatching(/'Work' starts/) }]);
+  });
+});
+
 test.each([[undefined, 8], [32, 32], [3, 3]])('a service of 8 tasks that declares %s queries runs %d', (ConcurrentQueries, queries) => {
   const service = resource('ECS::Service', { TaskDefinition: ref('Task'), DesiredCount: 8 });
   const Service = ConcurrentQueries ? withMetadata(service, { Workload: { ConcurrentQueries } }) : service;

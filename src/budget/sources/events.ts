@@ -1,13 +1,14 @@
 /** What starts a target whenever something happens: pipes, IoT rules, pipelines, event sources, services and deployments. */
 import { jsonAt, sole } from './input';
 import { launchedBy } from './rules';
+import { mayBringLoad, sqlOf } from './sdk-calls';
 import { StarterKind, targetsAt, Wire } from './starter';
 import { allOf } from '../../template/conditions';
 import { Resource } from '../../template/resource';
 import { allBehind, allWithin, BUILD_PROJECT, FUNCTION, functionSetting, Kind, MACHINE, TASK_DEFINITION } from '../../template/targets';
 import { Written } from '../../template/written';
 import { getOrCreate, groupBy } from '../../util/collections';
-import { asBoolean, asText, at, stringsIn } from '../../util/json';
+import { asBoolean, asText, at } from '../../util/json';
 
 /** By a CodePipeline action's provider: what it starts, and the key of its configuration that names it. */
 const PIPELINE_ACTIONS = new Map<string, [Kind, string]>([
@@ -141,14 +142,15 @@ export function isProviderFunction({ raw }: Resource): boolean {
 
 export function wiresOfCustomResource(resource: Resource): Wire[] {
   const written = Written.of(resource);
-  // All of a stack's `AwsCustomResource`s share one function, and each says which API it calls.
-  if (resource.type === 'Custom::AWS' && !stringsIn(resource.raw.Properties).some((text) => /start-?(sync-?|query-?)?execution|invoke/i.test(text))) return [];
+  const isSdkCall = resource.type === 'Custom::AWS';
+  if (isSdkCall && !mayBringLoad(resource.raw.Properties)) return [];
+  const variants = isSdkCall ? () => [{ sql: sqlOf(jsonAt(sole(written, 'Update') ?? sole(written, 'Create'))) }] : undefined;
   return [...written.all('ServiceToken'), ...written.all('HandlerArn')].map((token) => {
     const targets = allBehind(FUNCTION, token.value, resource.stack).flatMap((handler) => {
       if (!isProviderFunction(handler)) return [handler];
       const passedOn = PROVIDER_VARIABLES.map((name) => Written.of(handler).text('Environment', 'Variables', name)).join(' ');
       return [FUNCTION, MACHINE].flatMap((kind) => allWithin(kind, passedOn, handler.stack));
     });
-    return { kind: 'deployment', resource, targets, condition: token.when };
+    return { kind: 'deployment', resource, targets, condition: token.when, variants };
   });
 }

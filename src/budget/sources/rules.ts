@@ -1,5 +1,6 @@
 /** EventBridge rules, Scheduler schedules and Glue triggers. */
 import { jsonAt, sole } from './input';
+import { isAwsApiFunction, mayBringLoad, sqlOf } from './sdk-calls';
 import { QueryCaller, StartDetails, targetsAt, Variant, Wire } from './starter';
 import { allOf } from '../../template/conditions';
 import { isKnown } from '../../template/references';
@@ -39,10 +40,11 @@ export function wiresOfRule(resource: Resource): Wire[] {
     kind,
     resource,
     targets,
-    condition: allOf([enabled, place.when]),
+    condition: allOf([enabled, place.when, !targets.some(isAwsApiFunction) || mayBringLoad(target.raw)]),
     role: target.all('RoleArn')[0] ?? rule.all('RoleArn')[0],
     variants() {
-      const details = { count, input: inputOfRule(target) };
+      const input = inputOfRule(target);
+      const details = { count, input, sql: targets.some(isAwsApiFunction) ? sqlOf(input) : undefined };
       return kind === 'event' ? [details] : schedulesAt(rule, 'ScheduleExpression', details);
     },
   }))));

@@ -23,6 +23,8 @@ export interface StartDetails {
   readonly count?: number;
   /** The literal input that it passes. It may hold references, also for the placeholders of an input transformer. */
   readonly input?: Json;
+  /** The statement that it has the CDK's own function run. */
+  readonly sql?: string;
   /** Whether its schedule rests on a parameter's default. */
   readonly assumed?: boolean;
   /** Of a principal that may start any state machine and names none. It is given only to those that nothing else starts. */

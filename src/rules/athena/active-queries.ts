@@ -58,7 +58,7 @@ export function activeQueriesFix(demand: Demand, analysis: Analysis, excused: Ex
   const others = contributors.filter((share) => !canPool(share));
   const pools = analysis.pools.filter(({ resource }) => resource.environment === demand.environment && !excused.has(resource));
   const slots = room - Math.max(sumOf(others, ({ used }) => used), sumOf(pools, (pool) => pool.slots));
-  const usePool = dialect.isCdk ? 'give each AthenaQuery one `pool`' : 'use a pool in the CDK';
+  const usePool = dialect.isCdk ? 'run each query as an AthenaQuery with one `pool`' : 'use a pool in the CDK';
   const pool = others.length < contributors.length && slots > 0 && !observed && `${usePool}: \`new QueryPool(stack, 'Pool', { slots: ${slots} })\``;
 
   const narrow = widthAdvice(widthsThatClear(demand, analysis, excused), dialect);
@@ -66,17 +66,18 @@ export function activeQueriesFix(demand: Demand, analysis: Analysis, excused: Ex
   if (narrow) return `${narrow}${isExposed ? `, and retry ${QUERY_REFUSAL}` : ''}.${pool ? ` Or ${pool}.` : ''}`;
   const roomFor = ({ used }: Share) => (observed ? 0 : room - (demand.used - used));
   const [first] = contributors;
-  // A template cannot have a pool, so what it can change comes first.
-  const slower = roomFor(first) >= (first.load!.held?.peak ?? Infinity) && fewerStarts(first, roomFor(first));
-  if (slower && !(pool && dialect.isCdk)) return `${slower}.${pool ? ` Or ${pool}.` : ''}`;
-  if (pool) return `To hold the load at run time, ${pool}.`;
+  // A pool cannot catch up with starts that keep coming faster than it works.
+  const slower = roomFor(first) >= (first.load!.held?.peak ?? Infinity) && fewerStarts(first, roomFor(first), analysis);
+  if (slower) return `${slower}.${pool ? ` Or ${pool}.` : ''}`;
+  if (pool) return `To hold the load, ${pool}.`;
   const [top = first] = others;
   return roomFor(top) > 0 ? `${boundOf(top, roomFor(top), analysis)}.` : `Keep all callers to ${room} queries at once together.`;
 }
 
 /** Where the executions of a state machine overlap because of what starts them. */
-function fewerStarts(share: Share, most: number): string | undefined {
-  const change = { throttle: 'Lower the throttle of the API that starts', schedule: 'Slow the schedule of' }[share.load!.cause as string];
+function fewerStarts(share: Share, most: number, { startersOf }: Analysis): string | undefined {
+  const schedule = startersOf.get(share.resource)?.length === 1 ? 'Slow the schedule of' : 'Spread the schedules of';
+  const change = { throttle: 'Lower the throttle of the API that starts', schedule }[share.load!.cause as string];
   const executions = Math.floor(most / share.load!.held!.peak);
   return change && share.executions > 1 ? `${change} ${labelOf(share)}, until it has ${plural(executions, 'execution')} at once at most` : undefined;
 }
@@ -87,6 +88,7 @@ function boundOf(share: Share, most: number, { startersOf }: Analysis): string {
   const starters = startersOf.get(resource) ?? [];
   if (load!.cause === 'pool') return `Give the pool ${labelOf(share)} ${most} slots`;
   if (load!.cause === 'declared' || workflow) return `Keep ${labelOf(share)} to ${most} queries at once`;
+  if (starters.length > 0 && starters.every(({ kind }) => kind === 'deployment')) return `Add dependencies so that at most ${most} of the custom resources are created at a time`;
   if (starters.length === 1 && starters[0].kind === 'queue' && most > 1) return `Set the MaximumConcurrency of ${starters[0].resource.label} to ${most}`;
   if (starters.length > 1 && starters.every(({ kind }) => kind === 'queue') && most >= 2 * starters.length) {
     return `Set the MaximumConcurrency of ${listSome(starters.map((starter) => starter.resource.label))} to ${most} together`;

@@ -1,10 +1,8 @@
 import { apiOf, burstQuotaId } from '../../quotas/catalogue';
-import { Resource } from '../../template/resource';
+import { widestWave } from '../../template/creation-order';
 import { TYPES } from '../../template/types';
-import { groupBy, mapDefined, maxBy } from '../../util/collections';
-import { stronglyConnected } from '../../util/components';
+import { groupBy } from '../../util/collections';
 import { formatNumber } from '../../util/format';
-import { stringsIn } from '../../util/json';
 import { Rule } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 import { limitClause } from '../wording';
@@ -43,20 +41,3 @@ export const deployRateRisk: Rule = {
     }
   },
 };
-
-/** The largest group of `resources` that wait for the same number of their own kind. */
-function widestWave(resources: readonly Resource[]): Resource[] {
-  const { type, stack } = resources[0];
-  const dependencies = new Map<Resource, Resource[]>();
-  const dependenciesOf = (resource: Resource) => {
-    const names = stringsIn([resource.raw.DependsOn ?? null, resource.raw.Properties ?? null]);
-    dependencies.set(resource, mapDefined(names, (name) => stack.resources.get(name)));
-    return dependencies.get(resource)!;
-  };
-  const waves = new Map<Resource, number>();
-  for (const resource of stronglyConnected(resources, dependenciesOf).flat()) {
-    const after = (before: Resource) => (waves.get(before) ?? 0) + Number(before.type === type);
-    waves.set(resource, dependencies.get(resource)!.reduce((wave, before) => Math.max(wave, after(before)), 0));
-  }
-  return maxBy([...groupBy(resources, (resource) => waves.get(resource)).values()], (wave) => wave.length)!;
-}

@@ -13,6 +13,7 @@ import { Resource } from '../../template/resource';
 import { Stack } from '../../template/stack';
 import { functionBehind, instancesOf, jobBehind, jobDefinitionBehind, taskDefinitionBehind } from '../../template/targets';
 import { getOrCreate, NONE } from '../../util/collections';
+import { quote } from '../../util/format';
 import { tryJson } from '../../util/json';
 import { blockOf, statesAfter } from '../graph/blocks';
 import { fieldOf } from '../graph/expression';
@@ -24,6 +25,8 @@ export type Capacity = string | Resource | PoolSlots;
 
 export interface Call {
   readonly holds: readonly Capacity[];
+  /** How many of each: the size of an array job, or the tasks that it runs. */
+  readonly instances: number;
   /** The token buckets that it draws on, by the id of their rate. */
   readonly rates: readonly string[];
   /** The error with which it is throttled. */
@@ -47,6 +50,8 @@ interface Integration {
   readonly refusal: string | readonly [optimized: string, sdk: string];
   /** The argument that names the resource which does the work, and how to find that. */
   readonly target?: readonly [argument: string, find: (value: string | undefined, stack: Stack) => Resource | undefined];
+  /** The path of the argument that says how many of the target one call runs. */
+  readonly count?: readonly string[];
   /** The actions that ask whether slow work has ended. Absent where the call is all the work. */
   readonly askedBy?: readonly string[];
   readonly quota?: (target: Resource | undefined) => string | undefined;
@@ -64,10 +69,16 @@ export const startRateId = (express: boolean | undefined) => (express ? 'sfn.sta
 const CALLBACK_RATE = 'sfn.send-task-success-rate';
 const INTEGRATIONS = new Map(Object.entries<Integration>({
   'athena:startQueryExecution': { refusal: QUERY_REFUSAL, askedBy: ['getQueryExecution', 'batchGetQueryExecution'] },
-  'batch:submitJob': { refusal: ['Batch.AWSBatchException', 'Batch.BatchException'], target: ['JobDefinition', jobDefinitionBehind], askedBy: ['describeJobs'] },
+  'batch:submitJob': {
+    refusal: ['Batch.AWSBatchException', 'Batch.BatchException'],
+    target: ['JobDefinition', jobDefinitionBehind],
+    count: ['ArrayProperties', 'Size'],
+    askedBy: ['describeJobs'],
+  },
   'ecs:runTask': {
     refusal: ['ECS.AmazonECSException', 'Ecs.EcsException'],
     target: ['TaskDefinition', taskDefinitionBehind],
+    count: ['Count'],
     askedBy: ['describeTasks'],
     rates: (argument) => (argument('LaunchType') === 'FARGATE' ? ['fargate.run-task-rate', 'fargate.task-launch-rate'] : NONE),
   },
@@ -152,6 +163,7 @@ export class Integrations {
     const runsQuery = target !== undefined && this.surroundings.queryRunners.has(target);
     const call: Call = {
       holds: [target, row?.quota?.(target), isOpen && OPEN_EXECUTIONS, ...runsQuery ? [activeQueriesId('dml'), ALL_QUERIES] : NONE].filter((held) => held !== undefined && held !== false),
+      instances: runsQuery && row!.count ? this.instancesOf(state, row!.count) : 1,
       rates: [api, callback, ...row?.rates?.(argument) ?? NONE].filter((rate) => typeof rate === 'string'),
       refusal: isQueued ? undefined : typeof row?.refusal === 'string' ? row.refusal : row?.refusal[Number(isSdk)],
       isSlow: startsWork || runsQuery,
@@ -164,6 +176,14 @@ export class Integrations {
     };
     const query = queries.get(state);
     return query ? this.withQuery({ ...call, dependsOnData: query.uncertain || isKindOpen(query.sql) }, query) : call;
+  }
+
+  private instancesOf({ name, arguments: given }: State, path: readonly string[]): number {
+    const { resource, references } = this.machine;
+    const written = textAt(given, { references }, ...path);
+    const count = written === undefined ? 1 : references.assumedNumber(written);
+    if (count === undefined) resource.stack.deployment.leaveUnchecked(resource, `the queries of the jobs that ${quote(name)} starts, since their number is not known`);
+    return Math.max(count ?? 1, 1);
   }
 
   private withQuery(call: Call, query: Query): Call {

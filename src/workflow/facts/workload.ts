@@ -1,5 +1,6 @@
 import { isReference } from '../../template/references';
 import { Resource } from '../../template/resource';
+import { FUNCTION, functionBehind } from '../../template/targets';
 import { TYPES } from '../../template/types';
 import { NO_ENTRIES } from '../../util/collections';
 import { quote } from '../../util/format';
@@ -40,6 +41,12 @@ export class DeclaredWorkload {
       else if (key === 'Items') this.items = this.byState(key, value, 'Map');
       else this.taskSeconds = this.byState(key, value, 'Task');
     }
+  }
+
+  /** What it speaks of. The queries of a function's alias or version are those of the function. */
+  public get subject(): Resource {
+    const { type, stack, logicalId } = this.resource;
+    return (type in FUNCTION.aliases! && functionBehind(stack.ref(logicalId), stack)) || this.resource;
   }
 
   private byState(key: string, value: Json | undefined, type: string): Map<string, number> {

@@ -159,9 +159,9 @@ function certainOfMap(parts: readonly Part<Held>[], { state: { map }, fanOut }: 
   return certainSideBySide(map!.distributed ? [...sure, TAKES_TIME] : sure, atStart);
 }
 
-/** One more, for as long as `inner` lasts. */
-export function holding(inner: Held, milliseconds = inner.milliseconds): Held {
-  const profile = combined(inner.profile, [{ from: 0, to: Math.max(milliseconds, 1), amount: 1 }], sum);
+/** `amount` more, for as long as `inner` lasts. */
+export function holding(inner: Held, milliseconds = inner.milliseconds, amount = 1): Held {
+  const profile = combined(inner.profile, [{ from: 0, to: Math.max(milliseconds, 1), amount }], sum);
   return { ...inner, profile, peak: peakOf(profile), milliseconds: Math.max(inner.milliseconds, 1) };
 }
 
@@ -174,7 +174,7 @@ function ofLeaf(visit: Visit, workflow: Workflow, capacity: Capacity): Held {
   const isOwn = call?.holds.includes(capacity) ?? false;
   if (!isOwn && inChild.peak === 0) return lasting(IDLE, milliseconds, TAKES_TIME);
 
-  const inner = isOwn ? holding(inChild, millisecondsOf(usual(workTime(visit, workflow)))) : inChild;
+  const inner = isOwn ? holding(inChild, millisecondsOf(usual(workTime(visit, workflow))), call!.instances) : inChild;
   // Where a function runs the query, it is the function that Athena refuses, and what it does then is not in the templates.
   const isRefused = call!.refusal !== undefined && (call!.query !== undefined || !isOnQueries(capacity));
   const isCertain = awaitsWork(state.task) && (isRefused || !isOwn) && !call!.query?.uncertain && !state.task!.hasCredentials;

@@ -1,5 +1,5 @@
 /** Set-ups in which something starts a state machine, or queries without one. */
-import { CfnCondition, CfnParameter, CfnResource, Duration, Fn, Stack, TimeZone } from 'aws-cdk-lib';
+import { CfnCondition, CfnDynamicReference, CfnDynamicReferenceService, CfnParameter, CfnResource, Duration, Fn, Stack, TimeZone } from 'aws-cdk-lib';
 import * as apigateway from 'aws-cdk-lib/aws-apigateway';
 import * as apigatewayv2 from 'aws-cdk-lib/aws-apigatewayv2';
 import { HttpStepFunctionsIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
@@ -13,9 +13,11 @@ import * as s3 from 'aws-cdk-lib/aws-s3';
 import * as scheduler from 'aws-cdk-lib/aws-scheduler';
 import * as schedulerTargets from 'aws-cdk-lib/aws-scheduler-targets';
 import * as sqs from 'aws-cdk-lib/aws-sqs';
+import * as ssm from 'aws-cdk-lib/aws-ssm';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
-import { bareQuery, batchOf, daily, distributing, handler, invoking, machine, mapping, onUpload, query, SetUp, tooMany, WATCHED } from './parts';
-import { AthenaQuery, GuardedWorkGroup, QueryPool, Workloads } from '../../../src';
+import { AwsCustomResource, AwsCustomResourcePolicy, PhysicalResourceId } from 'aws-cdk-lib/custom-resources';
+import { bareQuery, batchOf, daily, distributing, handler, invoking, machine, mapping, onUpload, query, RISK, SetUp, tooMany, WATCHED } from './parts';
+import { AlarmKind, AthenaQuery, GuardedWorkGroup, QueryPool, Workloads } from '../../../src';
 
 const oneQuery = (stack: Stack, seconds?: number) => machine(stack, 'Flow', query, seconds ? { taskSeconds: { Work: seconds } } : undefined);
 const UNKNOWN_FLOW = { unchecked: ['Flow'], activeQueries: 1, ...WATCHED };
@@ -43,7 +45,48 @@ function querying(lower: Stack, upper: Stack, props?: Partial<lambda.FunctionPro
 
 const fromQueue = (stack: Stack, maxConcurrency: number) => ({ events: [new SqsEventSource(new sqs.Queue(stack, 'Jobs'), { maxConcurrency })] });
 
+const throughSsm = (read: (stack: Stack) => string): SetUp['build'] => (lower, upper) => {
+  new ssm.StringParameter(lower, 'Address', { parameterName: '/etl/flow', stringValue: oneQuery(lower, 120).stateMachineArn });
+  const flow = sfn.StateMachine.fromStateMachineArn(upper, 'Imported', read(upper));
+  for (let shop = 0; shop < 21; shop++) daily(upper, `Shop${shop}`, '05:30', flow);
+};
+
+const statement = (QueryString: string) => ({ service: 'Athena', action: 'startQueryExecution', parameters: { QueryString } });
+
+const creating = (sql: string, isChained: boolean): SetUp['build'] => (_, upper) => {
+  const onUpdate = { ...statement(sql), physicalResourceId: PhysicalResourceId.of('table') };
+  const policy = AwsCustomResourcePolicy.fromSdkCalls({ resources: ['*'] });
+  const calls = Array.from({ length: 21 }, (__, index) => new AwsCustomResource(upper, `Call${index}`, { onUpdate, policy, installLatestAwsSdk: false }));
+  if (isChained) calls.slice(3).forEach((call, index) => call.node.addDependency(calls[index]));
+};
+
 export const STARTERS: Record<string, SetUp> = {
+  '21 rules start a state machine whose ARN comes from an SSM parameter': {
+    build: throughSsm((stack) => ssm.StringParameter.valueForStringParameter(stack, '/etl/flow')), ...tooMany(21),
+  },
+  'the same through a dynamic reference': {
+    build: throughSsm(() => new CfnDynamicReference(CfnDynamicReferenceService.SSM, '/etl/flow').toString()), ...tooMany(21),
+  },
+  'of 24 AwsApi targets, two run queries and one of those DDL': {
+    build(_, upper) {
+      const crawls = Array.from({ length: 22 }, () => ({ service: 'Glue', action: 'startCrawler', parameters: { Name: 'raw' } }));
+      [statement('MSCK REPAIR TABLE raw'), statement('SELECT 1'), ...crawls].forEach((call, index) =>
+        new events.Rule(upper, `Call${index}`, { schedule: events.Schedule.cron({ hour: '2', minute: '0' }), targets: [new targets.AwsApi(call)] }));
+    },
+    activeQueries: 1,
+  },
+  '21 custom resources create views together': { build: creating('CREATE VIEW v AS SELECT 1', false), findings: [[RISK, 21]], alarms: [AlarmKind.ACTIVE_DDL_QUERIES] },
+  // The CDK writes DependsOn after the alarms are chosen.
+  '21 custom resources fill tables three at a time': { build: creating('INSERT INTO t SELECT 1', true), activeQueries: 3, ...WATCHED },
+  "a function's alias declares its queries": {
+    build(lower, upper) {
+      const alias = querying(lower, upper).addAlias('live');
+      alias.addEventSource(new SqsEventSource(new sqs.Queue(upper, 'Jobs')));
+      Workloads.declare(alias, { concurrentQueries: 5 });
+    },
+    activeQueries: 5,
+    ...WATCHED,
+  },
   '24 rules start one state machine together': {
     build(lower, upper) {
       const flow = oneQuery(lower, 120);
