@@ -6,11 +6,12 @@ import { heaviestTogether } from '../template/conditions';
 import { widestWave } from '../template/creation-order';
 import { Resource } from '../template/resource';
 import { groupBy, mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
+import { listSome } from '../util/format';
 import { Capacity, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
 import { usual } from '../workflow/measures/amount';
 import { Held, holding, IDLE } from '../workflow/measures/held';
 import { flattened, millisecondsOf, Profile } from '../workflow/measures/profile';
-import { ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
+import { ASSUMED_GLUE_SECONDS, ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
 import { OPEN_MAP_RUNS, Scenario, Workflow } from '../workflow/measures/workflow';
 
 export interface Load {
@@ -129,6 +130,14 @@ export function declaredOnSchedule({ resource, timeoutSeconds }: QueryCaller, st
   if (!timeoutSeconds || starters.length === 0 || !starters.every(({ schedule }) => schedule)) return undefined;
   const profile = [{ from: 0, to: millisecondsOf(timeoutSeconds), amount }];
   return { resource, constant: 0, cause: 'declared', timed: starters.flatMap((starter) => onSchedule({ ...starter, count: 1 }, profile)) };
+}
+
+/** The runs of a Glue job that its own triggers and schedules start. */
+export function scheduledRuns(job: Resource, starters: readonly Starter[]): Load {
+  const profile = [{ from: 0, to: millisecondsOf(ASSUMED_GLUE_SECONDS), amount: 1 }];
+  const scheduled = starters.filter(({ schedule }) => schedule);
+  const label = listSome([...new Set(scheduled.map(({ resource }) => resource.label))]);
+  return { resource: job, label, constant: 0, cause: 'schedule', timed: scheduled.flatMap((starter) => onSchedule(starter, profile)) };
 }
 
 function onSchedule({ schedule, condition, count = 1 }: Starter, profile: Profile): TimedLoad[] {

@@ -1,6 +1,6 @@
 /** Adds up what is held at once in one account and Region. */
 import { biggestFirst, Change, Demand, Share } from './demand';
-import { callerLoad, declaredOnSchedule, Load, machineLoad } from './loads';
+import { callerLoad, declaredOnSchedule, Load, machineLoad, scheduledRuns } from './loads';
 import { Origin, paceOf, workflowsOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
 import { heaviestTogether, ownPeakOf, peakOf } from './timeline/timeline';
@@ -144,7 +144,7 @@ export class RegionBudget {
   }
 
   private target(resource: Resource): Demand | undefined {
-    const { limits } = this.region;
+    const { limits, startersOf } = this.region;
     const isJob = resource.type === TYPES.job;
     if (isJob && asBoolean(resource.get('JobRunQueuingEnabled'))) return undefined;
     const byDefault = limits.get(isJob ? 'glue.job-concurrent-runs' : LAMBDA_CONCURRENCY);
@@ -156,7 +156,9 @@ export class RegionBudget {
       const loads = this.loadsOn(resource, change, false);
       // State machines that are started by hand are not taken to be started while another runs.
       const isByHand = ({ cause, unbounded }: Load) => cause === 'once' && !unbounded;
-      const totals = [loads.filter((load) => !isByHand(load)), ...loads.filter(isByHand).map((load) => [load])].map(addUp);
+      const started = loads.filter((load) => !isByHand(load));
+      if (isJob && started.length > 0 && !change.excused?.has(resource)) started.push(scheduledRuns(resource, startersOf.get(resource) ?? NONE));
+      const totals = [started, ...loads.filter(isByHand).map((load) => [load])].map(addUp);
       const fullest = maxBy(totals, ({ used }) => used)!;
       const apart = fullest === totals[0] ? [] : totals[0].shares.map((share) => ({ ...share, used: 0 }));
       return { ...fullest, shares: [...fullest.shares, ...apart] };

@@ -66,7 +66,7 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   const isGlueRun = ({ state }: Step) => calls(state.task, 'glue', 'startJobRun');
   const untimed = contributors.find((share) => share.load?.isUntimed);
   const assumptions = [
-    at === undefined && contributors.length > 1 && 'they run at the same time',
+    contributors.length > 1 && (at === undefined || contributors.some(isAtAnyTime)) && 'they run at the same time',
     contributors.length > 1 && untimed && `${labelOf(untimed)} may still be running at any hour, since it has no timeout`,
     executions > 1 && load?.cause !== 'observed' && `${formatNumber(executions)} executions overlap${reason}`,
     unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
@@ -80,6 +80,10 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   ];
   return (assumptions.length === 0 ? '' : ` This assumes that ${listSome(assumptions, assumptions.length)}.`)
     + (observations.length === 0 ? '' : ` The account saw ${listSome(observations)} in the weeks up to ${seen?.until}.`);
+}
+
+function isAtAnyTime({ load }: Share): boolean {
+  return load !== undefined && load.constant > 0 && !load.isUntimed;
 }
 
 /** Where the figure of a function or task comes from. */

@@ -83,6 +83,17 @@ test('runs whose time is not declared meet a minute apart, and not two', () => {
   expect(every('2 minutes')).toEqual([]);
 });
 
+test.each([['01:01', [2]], ['01:02', []]])("a job's own trigger at 01:00 shares its cap with a state machine at %s", (time, figures) => {
+  const Nightly = resource('Glue::Trigger', { Type: 'SCHEDULED', Schedule: 'cron(0 1 * * ? *)', Actions: [JOB] });
+  const found = findingsIn({ ...job(), Nightly, Flow: single(state.task('glue:startJobRun.sync', JOB)), Timer: daily(time, 'Flow') });
+  expect(found).toMatchObject(figures.map((observed) => ({ observed, logicalId: 'Flow', message: expect.stringContaining('Flow (1) and Nightly (1)') })));
+});
+
+test('the retry is offered on the task of the child that makes the calls', () => {
+  const Parent = fanOut(8, state.task('states:startExecution.sync:2', { StateMachineArn: ref('Child') }));
+  expect(findingsIn({ ...reserving(7), Parent, Child: single(invoking('Fn')) })[0].fix).toContain("Lambda.TooManyRequestsException on 'Work' of Child");
+});
+
 test('a job that outlasts its interval is offered a higher cap, and no queue', () => {
   const Flow = single(state.task('glue:startJobRun.sync', JOB), taking(2400));
   expect(findingsIn({ ...job(), Flow, Often: schedule('rate(30 minutes)', 'Flow') }))

@@ -17,7 +17,7 @@ import { getOrCreate, groupBy, NONE, sumOf } from '../../util/collections';
 export type { QueryCaller, Starter, StarterKind } from './starter';
 
 export interface Sources {
-  /** Of every state machine and caller, and of each function or job that is itself one of these starters. */
+  /** Of every state machine, caller and Glue job, and of each function or job that is itself one of these starters. */
   readonly starters: Starter[];
   readonly callers: QueryCaller[];
 }
@@ -44,7 +44,9 @@ export function sourcesOf(deployment: Deployment): Sources {
   const machines = ownOfType(deployment, TYPES.stateMachine);
   const scheduled = ownOfType(deployment, TYPES.schedule).filter((one) => !startsNoMachine(one)).flatMap(queriesOfSchedule);
   const holders = access.queryCallers(new Set(scheduled.flatMap(({ role }) => (role ? principalsAt(role) : NONE))));
-  const starters = machines.length + holders.size === 0 ? [] : new Search(deployment, access).startersOf(machines, [...holders.keys()]);
+  // A job's own schedules share its cap with the state machines that run it.
+  const jobs = machines.length > 0 ? deployment.ofType(TYPES.job) : NONE;
+  const starters = machines.length + holders.size === 0 ? [] : new Search(deployment, access).startersOf(machines, [...holders.keys(), ...jobs]);
 
   const byTarget = groupBy(holders.size === 0 ? NONE : starters, ({ target }) => target);
   const callers = Array.from(holders, ([resource, condition]): QueryCaller =>

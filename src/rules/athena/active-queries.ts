@@ -89,6 +89,7 @@ function boundOf(share: Share, most: number, { startersOf }: Analysis): string {
   if (load!.cause === 'pool') return `Give the pool ${labelOf(share)} ${most} slots`;
   if (load!.cause === 'declared' || workflow) return `Keep ${labelOf(share)} to ${most} queries at once`;
   if (starters.length > 0 && starters.every(({ kind }) => kind === 'deployment')) return `Add dependencies so that at most ${most} of the custom resources are created at a time`;
+  if (starters.length === 1 && starters[0].kind === 'service') return `Let ${starters[0].resource.label} scale to ${plural(most, 'task')} at most`;
   if (starters.length === 1 && starters[0].kind === 'queue' && most > 1) return `Set the MaximumConcurrency of ${starters[0].resource.label} to ${most}`;
   if (starters.length > 1 && starters.every(({ kind }) => kind === 'queue') && most >= 2 * starters.length) {
     return `Set the MaximumConcurrency of ${listSome(starters.map((starter) => starter.resource.label))} to ${most} together`;

@@ -15,7 +15,7 @@ import { limitClause } from '../wording';
 const WAIT_EVENTS = 2;
 
 export function pollingLoops(gauge: ExecutionGauge): Violation[] {
-  const { resource, limit, workflow: { machine } } = gauge;
+  const { resource, limit, workflow: { machine, seconds: known, plan } } = gauge;
   const timeout = machine.timeout?.likely;
   const polls = gauge.growth().filter(({ poll, isOpen, step }) => poll && (isOpen || !(step as Loop).verdict!.isTimedByWork));
   const soonest = polls.reduce((least, growth) => Math.min(least, lastsFor(growth, limit.low)), Infinity);
@@ -41,7 +41,7 @@ export function pollingLoops(gauge: ExecutionGauge): Violation[] {
       // The events of a poll that lasts as long as it may, by which a baseline sees that it got faster.
       observed: pace === undefined ? undefined : Math.ceil(growth.total + eventsPerSecond * horizon.goal),
       message: `The polling loop at ${quote(name)} runs out of history after ${lifeOf(growth, limit.low)}${beside}${before}; ${limitClause(limit, limit.low)}.${trap}`,
-      fix: (dialect: Dialect) => fixOf(growth, limit.low, horizon, soonest, dialect),
+      fix: (dialect: Dialect) => fixOf(growth, limit.low, horizon, soonest, known.of(plan).clean, dialect),
     };
   });
 }
@@ -53,8 +53,8 @@ function lifeOf(growth: Growth, limit: number): string {
   return `${laps} with no Wait, or ${formatSeconds(lastsFor(growth, limit))} if a call takes ${ASSUMED_REQUEST_SECONDS} s`;
 }
 
-/** `soonest` is when the first poll of the execution fills the history. */
-function fixOf(growth: Growth, limit: number, { goal, isEndless }: Horizon, soonest: number, dialect: Dialect): string {
+/** `soonest` is when the first poll of the execution fills the history, and `needed` how long a run is known to take. */
+function fixOf(growth: Growth, limit: number, { goal, isEndless }: Horizon, soonest: number, needed: number, dialect: Dialect): string {
   const { wait, leavesOnFailure } = (growth.step as Loop).verdict!;
   if (isEndless) return `Start a new execution well before ${plural(roomFor(growth, limit), 'lap')}, or replace the loop with a schedule.`;
   const stop = `${dialect.setting('TimeoutSeconds', Math.floor(soonest < Infinity ? soonest : roomFor(growth, limit)))} on the state machine`;
@@ -62,7 +62,7 @@ function fixOf(growth: Growth, limit: number, { goal, isEndless }: Horizon, soon
   if (lastsFor(growth, limit) < 1) return 'Move the loop into a child execution.';
   const slower = `${longerWait(growth, limit, goal, dialect)} to last ${goal === DAY ? 'a day' : formatSeconds(goal)}`;
   const change = leavesOnFailure() === false ? `Leave the loop when the job has failed, and ${slower}.` : `${capitalized(slower)}.`;
-  return wait && soonest >= 1 ? `${change} Or, if the execution always ends by then, set ${stop}.` : change;
+  return wait && soonest >= Math.max(needed, 1) ? `${change} Or, if the execution always ends by then, set ${stop}.` : change;
 }
 
 /** How long a polling loop lasts, and what that leaves for each item of the Maps around it. */

@@ -3,10 +3,12 @@ import { Demand } from '../../budget/demand';
 import { mayBeOver } from '../../budget/gauge';
 import { isRelevant, widthsThatClear } from '../../budget/widths';
 import { CATALOGUE, rateQuotaIdOf } from '../../quotas/catalogue';
+import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
 import { groupBy, maxBy } from '../../util/collections';
-import { capitalized, formatNumber } from '../../util/format';
+import { capitalized, formatNumber, quote } from '../../util/format';
 import { LAMBDA_CONCURRENCY } from '../../workflow/facts/integrations';
+import { Visit, visitsIn } from '../../workflow/facts/plan';
 import { isTargetRate } from '../../workflow/measures/traffic';
 import { assumptionsOf, demandAtRisk, Excused, leaveUnboundedUnchecked, mostUsers, widthAdvice, withExcuses } from '../demand';
 import { Rule, Violation } from '../rule';
@@ -28,7 +30,7 @@ export const targetThrottleRisk: Rule = {
       if (target) leaveUnboundedUnchecked(demand, `a capped target (${target.label})`, `its cap of ${formatNumber(demand.limit.low)}`);
     }
     // One call may draw on several buckets, and the tightest stands for them all.
-    const tightest = [...groupBy(demands.filter(isThrottled), (demand) => (isRate(demand) ? `${demand.environment.id} ${refusalOf(demand)}` : demand)).values()]
+    const tightest = [...groupBy(demands.filter(isThrottled), (demand) => (isRate(demand) ? `${demand.environment.id} ${callerOf(demand)?.call!.refusal}` : demand)).values()]
       .map((same) => maxBy(same, ({ used, limit }) => used / limit.low)!);
     return tightest.flatMap((demand) => [...withExcuses(targetThrottleRisk.id, demand, analysis, acknowledged, (left, excused) =>
       (isThrottled(left) ? violationOf(left, analysis, excused) : undefined))]);
@@ -61,15 +63,20 @@ function raiseCapAdvice(demand: Demand): string | undefined {
 }
 
 export function targetRetryAdvice(demand: Demand): string {
-  const retry = `retry ${refusalOf(demand)} with back-off and full jitter`;
+  const { call, state, inChild } = callerOf(demand)!;
+  const retry = `retry ${call!.refusal}${inChild ? ` on ${quote(state.name)} of ${inChild.label}` : ''} with back-off and full jitter`;
   // A retrier's default of seven seconds does not outlast a run.
   return demand.target!.resource?.type === TYPES.job ? `enable the job's JobRunQueuingEnabled, or ${retry} for as long as the other runs take` : retry;
 }
 
-/** The error of the task that makes the calls, be it in a child. */
-function refusalOf({ contributors, target, limit }: Demand): string | undefined {
-  const { id } = limit.quota;
-  const steps = contributors.flatMap(({ workflow }) => workflow!.family).flatMap(({ facts }) => facts.steps);
-  return steps.map((step) => (step.kind === 'visit' ? step.call : undefined))
-    .find((call) => call?.holds.includes(target!.resource ?? id) || call?.rates.includes(rateQuotaIdOf(id)))?.refusal;
+/** The task that makes the calls. Where it is in a child, a retrier on the parent's task would never see its error. */
+function callerOf({ contributors, target, limit: { quota: { id } } }: Demand): (Visit & { inChild?: Resource }) | undefined {
+  const makesCalls = ({ call }: Visit) => call?.holds.includes(target!.resource ?? id) || call?.rates.includes(rateQuotaIdOf(id));
+  for (const { workflow } of contributors) {
+    for (const member of workflow?.family ?? []) {
+      const task = visitsIn(member.plan).find(makesCalls);
+      if (task) return { ...task, inChild: member === workflow ? undefined : member.machine.resource };
+    }
+  }
+  return undefined;
 }

@@ -34,6 +34,12 @@ test('iterations that wait for their turn hold only the queries that overlap', (
   expect(peakOf(staggered, { Query: 100 })).toBe(2);
 });
 
+test.each([[60, true], [36_000, false]])('a poll after a task that is declared to take %d s is offered a shorter timeout: %s', (seconds, isOffered) => {
+  const { Nap, IsRunning } = poll(5);
+  const definition = flow({ Train: call('sagemaker:createTrainingJob.sync', 'Nap'), Nap, Ask: call('lambda:invoke', 'IsRunning'), IsRunning });
+  expect(historyFindings(definition, { TaskSeconds: { Train: seconds } })[0].fix.includes('TimeoutSeconds')).toBe(isOffered);
+});
+
 describe('a poll within a Map', () => {
   const tables = (seconds: number) => each(200, 2, { Start: start('Nap'), ...poll(seconds) });
   const declared = { TaskSeconds: { Start: 120 } };
