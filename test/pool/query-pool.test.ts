@@ -143,9 +143,10 @@ describe('access', () => {
   test("each runner has its caller's role, which gains only the runner and the pool", () => {
     const stack = twoFlows(true);
     expect(propertiesOf(stack, MACHINE).map(({ RoleArn }) => RoleArn)).toEqual(['<SalesRole.Arn>', '<SalesRole.Arn>', '<StaffRole.Arn>', '<StaffRole.Arn>']);
+    const [runnerName] = propertiesOf(stack, MACHINE).flatMap(({ StateMachineName }) => StateMachineName ?? []);
     expect(allowed(stack, 'SalesRole')).toEqual({
       ...allowed(twoFlows(false), 'SalesRole'),
-      '<SalesQueryPoolRunner>': ['states:StartExecution'],
+      [`arn:aws:states:eu-west-1:111122223333:stateMachine:${runnerName}`]: ['states:StartExecution'],
       'arn:aws:lambda:eu-west-1:111122223333:function:<PoolKeeper>': ['lambda:InvokeFunction'],
     });
   });
@@ -159,6 +160,17 @@ describe('access', () => {
     }
     const inline = propertiesOf(stack, 'AWS::IAM::Policy').filter(({ Roles }) => String(Roles).includes('Shared'));
     expect(inline.map(({ PolicyName }) => PolicyName)).toEqual([expect.stringContaining('SharedDefaultPolicy')]);
+  });
+
+  test('a state machine may depend on its role, and on another that shares it', () => {
+    const stack = newStack();
+    const pool = new QueryPool(stack, 'Pool', { slots: 5 });
+    const role = newRole(stack, 'Shared');
+    const [first, second] = ['First', 'Second'].map((id) =>
+      new sfn.StateMachine(stack, id, { role, definitionBody: sfn.DefinitionBody.fromChainable(newQuery(stack, { pool }, `${id}Load`)) }));
+    second.node.addDependency(role, first);
+    // The CDK's Template refuses a cycle.
+    expect(resourcesOf(stack, MACHINE)).toHaveLength(4);
   });
 
   test('the keeper can start nothing and read no data', () => {

@@ -27,9 +27,9 @@ export class Runner extends Construct {
     super(machine, ID);
     // The stack's id lets one template be deployed twice.
     const stackId = Fn.select(2, Fn.split('/', Aws.STACK_ID));
-    // An L2 would depend on the role's policies, one of which names the runner.
+    const name = `${RUNNER_PREFIX}${physicalName(machine.node.scope!, machine.node.id, MAX_OWN_NAME_LENGTH)}-${stackId}`;
     const resource = new sfn.CfnStateMachine(this, 'Resource', {
-      stateMachineName: `${RUNNER_PREFIX}${physicalName(machine.node.scope!, machine.node.id, MAX_OWN_NAME_LENGTH)}-${stackId}`,
+      stateMachineName: name,
       roleArn: machine.role.roleArn,
       definitionString: Stack.of(this).toJsonString(runnerDefinition(Aws.PARTITION)),
     });
@@ -39,18 +39,19 @@ export class Runner extends Construct {
 
     // The CDK keeps only a role's default policy within IAM's size. That of another stack's role would make its stack refer to this one.
     this.grantee = Stack.of(machine.role) === Stack.of(this) ? machine.role : this.policyOn(machine).grantPrincipal;
-    this.allow('states:StartExecution', this.arn);
+    this.allow('states:StartExecution', 'stateMachine', name);
     markAsPoolPart(this);
   }
 
   public use(pool: IQueryPool): void {
     if (this.pools.has(pool)) return;
     this.pools.add(pool);
-    const arn = Stack.of(this).formatArn({ service: 'lambda', resource: 'function', resourceName: pool.queryPoolName, arnFormat: ArnFormat.COLON_RESOURCE_NAME });
-    this.allow('lambda:InvokeFunction', arn);
+    this.allow('lambda:InvokeFunction', 'function', pool.queryPoolName);
   }
 
-  private allow(action: string, arn: string): void {
+  /** By name: the runner inherits its state machine's dependencies, so a reference to it could close a cycle through the role. */
+  private allow(action: string, resource: string, resourceName: string): void {
+    const arn = Stack.of(this).formatArn({ service: action.split(':')[0], resource, resourceName, arnFormat: ArnFormat.COLON_RESOURCE_NAME });
     this.grantee.addToPrincipalPolicy(new iam.PolicyStatement({ actions: [action], resources: [arn] }));
   }
 
