@@ -5,7 +5,7 @@ import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { grantAssumedRole } from './assumed-role';
 import { onData } from './data-access';
-import { isRunTimeValue, refuseEmbeddedJsonata } from './expressions';
+import { isRunTimeValue } from './expressions';
 import { WILDCARD_REASONS } from './nag';
 import { onWorkGroup, RUN_ACTIONS } from './permissions';
 import { PooledTask } from './pool/pooled-task';
@@ -139,7 +139,6 @@ export class AthenaQuery extends Task {
     if (props.executionParameters?.some((parameter) => !(parameter instanceof QueryParameter))) {
       throw new Error(`${this.node.path}: Athena reads an execution parameter as SQL. Wrap each value, as in QueryParameter.string(value).`);
     }
-    refuseEmbeddedJsonata(props.queryString, `${this.node.path}: queryString`);
     const pool = props.pool ?? (props.workGroup as Partial<IWorkGroup>).pool;
     this.pooled = pool && new PooledTask(this, pool, props);
     if (throttleRetries > 0) this.retryThrottling(throttleRetries);

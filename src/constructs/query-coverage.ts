@@ -3,8 +3,9 @@ import { Annotations, Token } from 'aws-cdk-lib';
 import type * as athena from 'aws-cdk-lib/aws-athena';
 import { IConstruct } from 'constructs';
 import { tablesOf } from './data-access';
-import { jsonataOf, jsonPathOf } from './expressions';
+import { embedsJsonata, jsonataOf, jsonPathOf } from './expressions';
 import { Access, ACCESS_LEVELS } from './permissions';
+import type { QueryParameter } from './query-parameter';
 import { readSql, SqlReading, TableUse, UNKNOWN } from './query-sql';
 import { resultsOf } from './results-access';
 import { expiresObjects } from './results-bucket';
@@ -15,7 +16,7 @@ interface Query extends TableAccess {
   readonly workGroup: athena.IWorkGroupRef;
   readonly queryString: string;
   readonly databaseName?: string;
-  readonly executionParameters?: readonly unknown[];
+  readonly executionParameters?: readonly QueryParameter[];
 }
 
 const LISTS: Record<Access, string> = { read: 'reads', write: 'writes', delete: 'deletes' };
@@ -35,6 +36,10 @@ export function checkQuery(scope: IConstruct, query: Query): void {
   // A prepared statement holds its own placeholders.
   if (!text.includes(UNKNOWN) && !/^(EXECUTE|PREPARE)$/.test(sql.verb) && sql.placeholders !== given) {
     warn('parameterCountDiffers', `The SQL has ${plural(sql.placeholders, 'placeholder')} and is given ${plural(given, 'execution parameter')}. Give one for each ?.`);
+  }
+  if ([query.queryString, ...query.executionParameters?.map(({ _text }) => _text) ?? []].some(embedsJsonata)) {
+    warn('jsonataNotEvaluated', 'The SQL or a parameter has {% %} within other text, and Step Functions evaluates only a value that is one expression. '
+      + 'Pass the value as an execution parameter, or join the parts with & inside one expression.');
   }
   // The rule table-data-expires covers CTAS.
   const expiring = sql.verb === 'CREATE' ? undefined : tablesOf(query).find(({ table, access }) => access !== 'read' && expiresObjects(table.bucket))?.table;

@@ -1,6 +1,6 @@
 import { Fn, Token, Tokenization } from 'aws-cdk-lib';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
-import { jsonataOf, jsonPathOf, refuseEmbeddedJsonata } from './expressions';
+import { jsonataOf, jsonPathOf } from './expressions';
 
 /** The longest execution parameter that StartQueryExecution takes. */
 const MAX_LENGTH = 1024;
@@ -46,7 +46,6 @@ export class QueryParameter {
 
   /** SQL that is passed as it stands, such as `NULL`. Never use it for a value that others can set. */
   public static sql(expression: string): QueryParameter {
-    refuseEmbeddedJsonata(expression, 'A query parameter');
     const [jsonPath, jsonata] = [jsonPathOf(expression), jsonataOf(expression)];
     if (jsonPath) return new QueryParameter({ jsonPath });
     return new QueryParameter(jsonata ? { jsonata } : { sql: expression });
@@ -85,6 +84,15 @@ export class QueryParameter {
     return { 'ExecutionParameters.$': field };
   }
 
+  /**
+   * The SQL or the JSONata that it is sent as.
+   *
+   * @internal
+   */
+  public get _text(): string {
+    return 'sql' in this.rendering ? this.rendering.sql : 'jsonata' in this.rendering ? `{% ${this.rendering.jsonata} %}` : '';
+  }
+
   private constructor(private readonly rendering: Rendering) {
     if ('sql' in rendering && !Token.isUnresolved(rendering.sql) && !(rendering.sql.length > 0 && rendering.sql.length <= MAX_LENGTH)) {
       throw new Error(`A query parameter must be 1 to ${MAX_LENGTH} characters long, quotes included, got ${rendering.sql.length}.`);
@@ -93,7 +101,6 @@ export class QueryParameter {
 }
 
 function quoted(value: string, type?: string): Rendering {
-  refuseEmbeddedJsonata(value, 'A query parameter');
   const [path, jsonata] = [jsonPathOf(value), jsonataOf(value)];
   if (path) return quotedPath(path, type);
   if (jsonata) return quotedJsonata(jsonata, type);

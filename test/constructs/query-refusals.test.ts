@@ -1,11 +1,11 @@
-// What an AthenaQuery refuses at synthesis, since every run would be denied or would get the wrong text.
+// What an AthenaQuery refuses at synthesis, since every run would be denied.
 import { Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as s3 from 'aws-cdk-lib/aws-s3';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { newFlow, newQuery } from './query-support';
 import { ACCOUNT, allowed, newStack } from './support';
-import { GuardedWorkGroup, QueryParameter, QueryTable } from '../../src';
+import { GuardedWorkGroup, QueryTable } from '../../src';
 
 let stack: Stack;
 let bucket: s3.IBucket;
@@ -58,17 +58,5 @@ describe('a table', () => {
 
   test('and a folder to unload to have the same kind of prefix', () => {
     expect(() => newQuery(stack, { unloads: [{ bucket, prefix: 's3://lake/out' }] })).toThrow(/a folder in unloads has the prefix/);
-  });
-});
-
-describe('JSONata within other text', () => {
-  test.each(['dt={% $states.input.day %}', '{% $year %}-{% $month %}', '{% $day %} '])('is refused: %s', (value) => {
-    expect(() => QueryParameter.string(value)).toThrow(/within other text.*with &/);
-    expect(() => QueryParameter.sql(value)).toThrow(/within other text/);
-    expect(() => newQuery(stack, { queryString: `SELECT '${value}'` })).toThrow(/Load: queryString has \{% %\} within/);
-  });
-
-  test.each(['%{%', '{% raw', 'a {% if b %} c', '{% $name & "%}" %}'])('is not seen in %s', (value) => {
-    expect(() => QueryParameter.string(value)).not.toThrow();
   });
 });

@@ -152,3 +152,16 @@ test.each([[7, 'writes', 1], [7, 'reads', 0], [undefined, 'writes', 0]])('a Resu
   expect(warningsFor((stack) => ({ [list]: [{ ...orders, bucket: bucketIn(stack), prefix: 'orders' }] })))
     .toEqual(Array(count).fill(expect.stringContaining('tableDataExpires')));
 });
+
+describe('JSONata within other text', () => {
+  const asParameter = (value: string) => ({ queryString: 'SELECT ?', executionParameters: [QueryParameter.string(value)] });
+
+  test.each(['dt={% $states.input.day %}', '{% $year %}-{% $month %}', 'dt={% ($day) %}'])('warns: %s', (value) => {
+    expect([warningsFor(asParameter(value)), warningsFor({ queryString: `SELECT '${value}'` })].flat())
+      .toEqual(new Array(2).fill(expect.stringMatching(/within other text.*jsonataNotEvaluated/)));
+  });
+
+  test.each(['%{%', '{%}', 'a {% if b %} c', '{% $name & "%}" %}', '{% /* don\'t */ "\'%}\'" & $name %}'])('is not seen in %s', (value) => {
+    expect(warningsFor(asParameter(value))).toEqual([]);
+  });
+});
