@@ -3,7 +3,7 @@ import { Origin, Pace, paceOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
 import { meanStartsPerSecond, ownPeakOf, TimedLoad } from './timeline/timeline';
 import { heaviestTogether } from '../template/conditions';
-import { widestWave } from '../template/creation-order';
+import { mostUnderWay } from '../template/creation-order';
 import { Resource } from '../template/resource';
 import { groupBy, mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
 import { listSome } from '../util/format';
@@ -122,7 +122,7 @@ export function callerLoad(caller: QueryCaller, starters: readonly Starter[], is
 
 function deployedTogether(starters: readonly Starter[]): number {
   const resources = starters.filter(({ kind }) => kind === 'deployment').map(({ resource }) => resource);
-  return sumOf([...groupBy(resources, ({ stack }) => stack).values()], (inStack) => (inStack.length > 1 ? widestWave(inStack).length : 1));
+  return sumOf([...groupBy(resources, ({ stack }) => stack).values()], (inStack) => (inStack.length > 1 ? mostUnderWay(inStack) : 1));
 }
 
 /** What a caller that only schedules start declares, from each start until its timeout. */

@@ -48,9 +48,10 @@ export class RegionBudget {
   private readonly callersByResource = lazy(() => groupBy(this.region.callers, ({ resource }) => resource));
 
   constructor(private readonly region: Region, private readonly base: Scenario) {
-    for (const { subject, concurrentQueries: count } of region.workloads) {
-      if (count !== undefined) this.declared.set(subject, count + (this.declared.get(subject) ?? 0));
-    }
+    groupBy(region.workloads.filter(({ concurrentQueries }) => concurrentQueries !== undefined), ({ subject }) => subject).forEach((all, subject) => {
+      const figures = all.map(({ resource, concurrentQueries }) => ({ condition: resource.condition, amount: concurrentQueries! }));
+      this.declared.set(subject, heaviestTogether(figures).amount);
+    });
     for (const origin of region.origins) {
       const held = new Set<Capacity>([OPEN_EXECUTIONS]);
       workflowsOf(origin, base).forEach(({ holds }) => holds.forEach((capacity) => held.add(capacity)));
@@ -101,12 +102,11 @@ export class RegionBudget {
 
   private callerLoads(kind: QueryKind, change: Change): Load[] {
     const { callers, doubtful, startersOf } = this.region;
-    const isOfKind = ({ sql = '' }: QueryCaller | Starter) => classify(sql).kind === kind;
     return callers.flatMap((caller) => {
       const { resource, instances = Infinity } = caller;
       const all = startersOf.get(resource) ?? NONE;
-      const starters = all.filter(isOfKind);
-      if (this.declared.has(resource) || (all.length > 0 ? starters.length === 0 : !isOfKind(caller))) return [];
+      const starters = all.filter(({ queryKind = 'dml' }) => queryKind === kind);
+      if (this.declared.has(resource) || (all.length > 0 ? starters.length === 0 : classify(caller.sql ?? '').kind !== kind)) return [];
       // What a service declares is the load of its tasks.
       const undeclared = starters.filter((starter) => starter.kind !== 'service' || !this.declared.has(starter.resource));
       const isCalled = this.users.has(resource) && !doubtful.has(resource);

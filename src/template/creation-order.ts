@@ -1,22 +1,40 @@
+/** How many of some resources of one stack CloudFormation works on together, given what each waits for. */
 import { Resource } from './resource';
 import { groupBy, mapDefined, maxBy } from '../util/collections';
 import { stronglyConnected } from '../util/components';
 import { stringsIn } from '../util/json';
 
-/** Of some resources of one stack, the most that CloudFormation creates together: those that wait for the same number of the others. */
+/** The most that can begin in one moment: those that wait for the same number of the others. */
 export function widestWave(resources: readonly Resource[]): Resource[] {
-  const [{ stack }] = resources;
+  const waves = new Map<Resource, number>();
+  for (const [resource, before] of predecessorsAmong(resources)) {
+    waves.set(resource, before.reduce((wave, one) => Math.max(wave, (waves.get(one) ?? 0) + 1), 0));
+  }
+  return maxBy([...groupBy(resources, (resource) => waves.get(resource)).values()], (wave) => wave.length)!;
+}
+
+/** A bound on how many are under way, however long each takes: the chains that they form, in which each waits for the last. */
+export function mostUnderWay(resources: readonly Resource[]): number {
+  const ends = new Set<Resource | undefined>();
+  for (const [resource, before] of predecessorsAmong(resources)) {
+    ends.delete(before.find((one) => ends.has(one)));
+    ends.add(resource);
+  }
+  return ends.size;
+}
+
+/** Each after those that it waits for, with the nearest of them. It may wait through other resources. */
+function predecessorsAmong(resources: readonly Resource[]): [Resource, Resource[]][] {
   const counted = new Set(resources);
   const dependencies = new Map<Resource, Resource[]>();
   const dependenciesOf = (resource: Resource) => {
     const names = stringsIn([resource.raw.DependsOn ?? null, resource.raw.Properties ?? null]);
-    dependencies.set(resource, mapDefined(names, (name) => stack.resources.get(name)));
+    dependencies.set(resource, mapDefined(names, (name) => resource.stack.resources.get(name)));
     return dependencies.get(resource)!;
   };
-  const waves = new Map<Resource, number>();
+  const nearest = new Map<Resource, Resource[]>();
   for (const resource of stronglyConnected(resources, dependenciesOf).flat()) {
-    const after = (before: Resource) => (waves.get(before) ?? 0) + Number(counted.has(before));
-    waves.set(resource, dependencies.get(resource)!.reduce((wave, before) => Math.max(wave, after(before)), 0));
+    nearest.set(resource, [...new Set(dependencies.get(resource)!.flatMap((one) => (counted.has(one) ? one : nearest.get(one) ?? [])))]);
   }
-  return maxBy([...groupBy(resources, (resource) => waves.get(resource)).values()], (wave) => wave.length)!;
+  return [...nearest].filter(([resource]) => counted.has(resource));
 }

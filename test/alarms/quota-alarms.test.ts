@@ -90,6 +90,8 @@ test.each([['athena:StartQueryExecution', true], ['s3:GetObject', false]])('a la
 });
 
 test('misses nothing where it was asked for no alarms', () => {
+  addBusyStack(stage);
+  stage.synth();
   QuotaAlarms.apply(app, { alarmCoverage: AlarmCoverage.NONE });
   addBusyStack(new Stage(app, 'Later'));
   expect(() => app.synth()).not.toThrow();

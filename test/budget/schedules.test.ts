@@ -138,6 +138,13 @@ describe("a rule's input", () => {
     expect(active({ Flow: untimed, Early: daily('03:00', 'Flow', shops(11)), Late: daily('03:30', 'Flow', shops(11)) })).toBe(11);
   });
 
+  test('makes jobs that are told to get a timeout, since no hour keeps them apart', () => {
+    const untimed = stateMachine(sequence({ Each: each(retriedQuery(), { ItemsPath: '$.shops' }) }));
+    const Wide = stateMachine(sequence({ Both: state.parallel(...range(12, (index) => sequence({ [`Query${index}`]: retriedQuery() }))) }));
+    const fixOf = (machine: JsonObject) => findingOf(check({ Flow: machine, Early: daily('03:00', 'Flow', shops(12)), Late: daily('15:00', 'Flow', shops(11)) }), RISK).fix;
+    expect([fixOf(untimed), fixOf(Wide)]).toEqual([expect.stringMatching(/^Set MaxConcurrency/), expect.stringMatching(/^Set a timeout and spread/)]);
+  });
+
   test('makes no jobs meet whose rules exclude each other', () => {
     const untimed = stateMachine(sequence({ Each: each(retriedQuery(), { ItemsPath: '$.shops' }) }));
     const under = (Condition: string, count: number) => ({ ...daily('03:00', 'Flow', shops(count)), Condition });

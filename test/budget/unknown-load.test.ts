@@ -182,11 +182,11 @@ test("a finding on a stream's function says where its figure comes from", () => 
 });
 
 describe('a state machine that submits a job which may run queries', () => {
-  const submitting = (request: JsonObject) => check({
+  const submitting = (request: JsonObject, workload?: JsonObject) => check({
     ...QUERYING,
     Fn: resource('SQS::Queue'),
     Job: resource('Batch::JobDefinition', { ContainerProperties: { JobRoleArn: attribute('Role') } }),
-    Flow: single(state.task('batch:submitJob.sync', { JobName: 'load', JobQueue: 'queue', JobDefinition: ref('Job'), ...request })),
+    Flow: single(state.task('batch:submitJob.sync', { JobName: 'load', JobQueue: 'queue', JobDefinition: ref('Job'), ...request }), workload),
   });
 
   test.each([[{}, 1], [{ ArrayProperties: { Size: 100 } }, 100]])('with %j runs %d', (request, used) => {
@@ -194,7 +194,9 @@ describe('a state machine that submits a job which may run queries', () => {
   });
 
   test('is unchecked where the execution gives the size of the array', () => {
-    expect(submitting({ ArrayProperties: { 'Size.$': '$.parts' } }).unchecked).toMatchObject([{ logicalId: 'Flow', reason: expect.stringMatching(/'Work' starts/) }]);
+    const request = { ArrayProperties: { 'Size.$': '$.parts' } };
+    expect(submitting(request).unchecked).toMatchObject([{ logicalId: 'Flow', reason: expect.stringMatching(/'Work' starts/) }]);
+    expect(submitting(request, { ConcurrentQueries: 10 }).unchecked).toEqual([]);
   });
 });
 

@@ -1,7 +1,7 @@
 /** What starts a target whenever something happens: pipes, IoT rules, pipelines, event sources, services and deployments. */
 import { jsonAt, sole } from './input';
 import { launchedBy } from './rules';
-import { mayBringLoad, sqlOf } from './sdk-calls';
+import { mayBringLoad, queryKindOf } from './sdk-calls';
 import { StarterKind, targetsAt, Wire } from './starter';
 import { allOf } from '../../template/conditions';
 import { Resource } from '../../template/resource';
@@ -144,7 +144,8 @@ export function wiresOfCustomResource(resource: Resource): Wire[] {
   const written = Written.of(resource);
   const isSdkCall = resource.type === 'Custom::AWS';
   if (isSdkCall && !mayBringLoad(resource.raw.Properties)) return [];
-  const variants = isSdkCall ? () => [{ sql: sqlOf(jsonAt(sole(written, 'Update') ?? sole(written, 'Create'))) }] : undefined;
+  const kinds = () => new Set(['Create', 'Update', 'Delete'].flatMap((event) => written.all(event)).map((call) => queryKindOf(jsonAt(call))));
+  const variants = isSdkCall ? () => Array.from(kinds(), (queryKind) => ({ queryKind })) : undefined;
   return [...written.all('ServiceToken'), ...written.all('HandlerArn')].map((token) => {
     const targets = allBehind(FUNCTION, token.value, resource.stack).flatMap((handler) => {
       if (!isProviderFunction(handler)) return [handler];

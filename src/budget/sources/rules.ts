@@ -1,6 +1,6 @@
 /** EventBridge rules, Scheduler schedules and Glue triggers. */
 import { jsonAt, sole } from './input';
-import { isAwsApiFunction, mayBringLoad, sqlOf } from './sdk-calls';
+import { isAwsApiFunction, mayBringLoad, queryKindOf } from './sdk-calls';
 import { QueryCaller, StartDetails, targetsAt, Variant, Wire } from './starter';
 import { allOf } from '../../template/conditions';
 import { isKnown } from '../../template/references';
@@ -44,7 +44,7 @@ export function wiresOfRule(resource: Resource): Wire[] {
     role: target.all('RoleArn')[0] ?? rule.all('RoleArn')[0],
     variants() {
       const input = inputOfRule(target);
-      const details = { count, input, sql: targets.some(isAwsApiFunction) ? sqlOf(input) : undefined };
+      const details = { count, input, queryKind: targets.some(isAwsApiFunction) ? queryKindOf(input) : undefined };
       return kind === 'event' ? [details] : schedulesAt(rule, 'ScheduleExpression', details);
     },
   }))));

@@ -3,6 +3,7 @@ import { Resource } from '../../template/resource';
 import { allBehind, Kind } from '../../template/targets';
 import { Written } from '../../template/written';
 import { Json } from '../../util/json';
+import { QueryKind } from '../../workflow/facts/sql';
 import { Schedule } from '../timeline/timeline';
 
 export type StarterKind = 'schedule' | 'event' | 'pipe' | 'api' | 'iot' | 'queue' | 'stream' | 'pipeline' | 'service' | 'principal' | 'deployment';
@@ -23,8 +24,8 @@ export interface StartDetails {
   readonly count?: number;
   /** The literal input that it passes. It may hold references, also for the placeholders of an input transformer. */
   readonly input?: Json;
-  /** The statement that it has the CDK's own function run. */
-  readonly sql?: string;
+  /** What it has the CDK's own function run. Any other function is taken to run DML. */
+  readonly queryKind?: QueryKind | 'none';
   /** Whether its schedule rests on a parameter's default. */
   readonly assumed?: boolean;
   /** Of a principal that may start any state machine and names none. It is given only to those that nothing else starts. */

@@ -14,16 +14,17 @@ export class QuotaAlarms {
    * In a pipeline, call it on each Stage before `addStage()`.
    */
   public static apply(scope: IConstruct, options: QuotaAlarmsOptions = {}): void {
+    const wantsAlarms = options.alarmCoverage !== AlarmCoverage.NONE;
     const stagesBelow = () => scope.node.findAll().filter((construct) => construct !== scope && Stage.isStage(construct));
     for (const alarms of [scope, ...stagesBelow()].map(StageAlarms.of)) {
       const inside = alarms.stage !== scope && alarms.stage.node.scopes.includes(scope);
       if (!isSynthesized(alarms.stage)) {
         alarms.apply(scope, options);
-      } else if (!inside || alarms.isMissed) {
+      } else if (!inside || (wantsAlarms && alarms.isMissed)) {
         throw new Error(`QuotaAlarms.apply() comes too late for ${nameOf(alarms.stage)}, which is already synthesized. Call it on the Stage before pipeline.addStage().`);
       }
     }
-    if (options.alarmCoverage === AlarmCoverage.NONE) return;
+    if (!wantsAlarms) return;
     scope.node.root.node.addValidation({
       validate: () => stagesBelow().map(StageAlarms.of).filter(({ isMissed }) => isMissed).map(({ stage }) =>
         `QuotaAlarms.apply() missed ${nameOf(stage)}, which was created after the call. Call it after creating the Stage, or on the Stage itself before pipeline.addStage().`),

@@ -76,7 +76,8 @@ export function activeQueriesFix(demand: Demand, analysis: Analysis, excused: Ex
 
 /** Where the executions of a state machine overlap because of what starts them. */
 function fewerStarts(share: Share, most: number, { startersOf }: Analysis): string | undefined {
-  const schedule = startersOf.get(share.resource)?.length === 1 ? 'Slow the schedule of' : 'Spread the schedules of';
+  const spread = share.load!.isUntimed ? 'Set a timeout and spread the schedules of' : 'Spread the schedules of';
+  const schedule = startersOf.get(share.resource)?.length === 1 ? 'Slow the schedule of' : spread;
   const change = { throttle: 'Lower the throttle of the API that starts', schedule }[share.load!.cause as string];
   const executions = Math.floor(most / share.load!.held!.peak);
   return change && share.executions > 1 ? `${change} ${labelOf(share)}, until it has ${plural(executions, 'execution')} at once at most` : undefined;

@@ -179,10 +179,12 @@ export class Integrations {
   }
 
   private instancesOf({ name, arguments: given }: State, path: readonly string[]): number {
-    const { resource, references } = this.machine;
+    const { resource, references, workload } = this.machine;
     const written = textAt(given, { references }, ...path);
     const count = written === undefined ? 1 : references.assumedNumber(written);
-    if (count === undefined) resource.stack.deployment.leaveUnchecked(resource, `the queries of the jobs that ${quote(name)} starts, since their number is not known`);
+    if (count === undefined && workload.concurrentQueries === undefined) {
+      resource.stack.deployment.leaveUnchecked(resource, `the queries of the jobs that ${quote(name)} starts, since their number is not known. Declare ConcurrentQueries in the workload`);
+    }
     return Math.max(count ?? 1, 1);
   }
 

@@ -53,11 +53,12 @@ const throughSsm = (read: (stack: Stack) => string): SetUp['build'] => (lower, u
 
 const statement = (QueryString: string) => ({ service: 'Athena', action: 'startQueryExecution', parameters: { QueryString } });
 
-const creating = (sql: string, isChained: boolean): SetUp['build'] => (_, upper) => {
-  const onUpdate = { ...statement(sql), physicalResourceId: PhysicalResourceId.of('table') };
+/** `waitsFor` gives the place of the custom resource that one depends on. */
+const creating = (sqls: string[], waitsFor?: (index: number) => number): SetUp['build'] => (_, upper) => {
+  const [onCreate, onUpdate] = sqls.map((sql) => ({ ...statement(sql), physicalResourceId: PhysicalResourceId.of('table') }));
   const policy = AwsCustomResourcePolicy.fromSdkCalls({ resources: ['*'] });
-  const calls = Array.from({ length: 21 }, (__, index) => new AwsCustomResource(upper, `Call${index}`, { onUpdate, policy, installLatestAwsSdk: false }));
-  if (isChained) calls.slice(3).forEach((call, index) => call.node.addDependency(calls[index]));
+  const calls = Array.from({ length: 21 }, (__, index) => new AwsCustomResource(upper, `Call${index}`, { onCreate, onUpdate, policy, installLatestAwsSdk: false }));
+  calls.forEach((call, index) => call.node.addDependency(...[calls[waitsFor?.(index) ?? -1] ?? []].flat()));
 };
 
 export const STARTERS: Record<string, SetUp> = {
@@ -69,15 +70,24 @@ export const STARTERS: Record<string, SetUp> = {
   },
   'of 24 AwsApi targets, two run queries and one of those DDL': {
     build(_, upper) {
-      const crawls = Array.from({ length: 22 }, () => ({ service: 'Glue', action: 'startCrawler', parameters: { Name: 'raw' } }));
-      [statement('MSCK REPAIR TABLE raw'), statement('SELECT 1'), ...crawls].forEach((call, index) =>
+      const others = Array.from({ length: 22 }, (__, index) => (index % 2 ? { service: 'Glue', action: 'startCrawler' } : { service: 'Lambda', action: 'invoke' }));
+      [statement('MSCK REPAIR TABLE raw'), statement('SELECT 1'), ...others].forEach((call, index) =>
         new events.Rule(upper, `Call${index}`, { schedule: events.Schedule.cron({ hour: '2', minute: '0' }), targets: [new targets.AwsApi(call)] }));
     },
     activeQueries: 1,
   },
-  '21 custom resources create views together': { build: creating('CREATE VIEW v AS SELECT 1', false), findings: [[RISK, 21]], alarms: [AlarmKind.ACTIVE_DDL_QUERIES] },
+  '21 custom resources create views together': { build: creating(['CREATE VIEW v AS SELECT 1']), findings: [[RISK, 21]], alarms: [AlarmKind.ACTIVE_DDL_QUERIES] },
   // The CDK writes DependsOn after the alarms are chosen.
-  '21 custom resources fill tables three at a time': { build: creating('INSERT INTO t SELECT 1', true), activeQueries: 3, ...WATCHED },
+  '21 custom resources fill tables three at a time': { build: creating(['INSERT INTO t SELECT 1'], (index) => index - 3), activeQueries: 3, ...WATCHED },
+  'ten wait for one, while the other ten may still run': {
+    build: creating(['INSERT INTO t SELECT 1'], (index) => (index > 10 ? 0 : -1)), findings: [['near-limit', 20]], activeQueries: 20, ...WATCHED,
+  },
+  'they run DML when they are created, and DDL when they are updated': {
+    build: creating(['CREATE TABLE t AS SELECT 1', 'MSCK REPAIR TABLE t']),
+    findings: [[RISK, 21], [RISK, 21]],
+    activeQueries: 21,
+    alarms: [AlarmKind.ACTIVE_DML_QUERIES, AlarmKind.ACTIVE_DDL_QUERIES],
+  },
   "a function's alias declares its queries": {
     build(lower, upper) {
       const alias = querying(lower, upper).addAlias('live');

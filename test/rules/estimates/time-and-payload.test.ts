@@ -31,6 +31,11 @@ describe('execution time', () => {
     expect(rulesOf(timed(figureIn(fix, /TimeoutSeconds to ([\d,]+)/), 800))).toEqual([]);
   });
 
+  test("a declared time that the task's own timeout cuts short passes no timeout", () => {
+    const definition = sequence({ Work: state.lambda({ TimeoutSeconds: 300 }) }, { TimeoutSeconds: 600 });
+    expect(rulesOf(check(definition, { TaskSeconds: { Work: 900 } }))).toEqual([]);
+  });
+
   test("a Map runs as wide as its parameter's default", () => {
     const definition = sequence({ Each: state.map(nap(10), { MaxConcurrency: { Ref: 'P' } }) });
     expect([20, 2].map((width) => found(definition, { Items: { Each: 100 } }, parameter(width)))).toEqual([[], ['execution-time-risk']]);
