@@ -13,8 +13,8 @@ import { ObservedWorkload, ObservedWorkloads } from '../quotas/snapshot';
 export const OBSERVED_DAYS = 35;
 
 /** What the Region's state machines and queries did, or `null` where AWS gives none of it. */
-export async function readWorkloads(session: Session, machines: readonly StateMachineListItem[] | null): Promise<ObservedWorkloads | null> {
-  if (!machines) return null;
+export async function readWorkloads(session: Session, listed: readonly StateMachineListItem[] | null): Promise<ObservedWorkloads | null> {
+  const machines = listed ?? [];
   const to = new Date();
   const window: Window = { from: new Date(to.getTime() - OBSERVED_DAYS * DAY * 1000), to };
   const arns = machines.map(({ stateMachineArn }) => stateMachineArn!);

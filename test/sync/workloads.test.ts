@@ -152,8 +152,14 @@ describe('a denied call', () => {
     expect(missing()).toEqual([expect.stringContaining(`${action} was denied`)]);
   });
 
-  test.each([[['states:ListStateMachines']], [['states:ListExecutions', 'cloudwatch:GetMetricData']]])('to %j leaves all unknown', async (actions) => {
-    deny(...actions);
+  test("to states:ListStateMachines leaves Athena's peak known", async () => {
+    deny('states:ListStateMachines');
+    await run.sync({ workloads: true });
+    expect(run.region()).toMatchObject({ stateMachines: null, workloads: { peakDmlQueries: 0, stateMachines: {} } });
+  });
+
+  test.each(['states:ListStateMachines', 'states:ListExecutions'])('to %s and to the metrics leaves all unknown', async (action) => {
+    deny(action, 'cloudwatch:GetMetricData');
     await run.sync({ workloads: true });
     expect(run.region().workloads).toBeNull();
   });
