@@ -5,6 +5,7 @@ import { quotaById } from '../quotas/catalogue';
 import { QuotaScope } from '../quotas/quota';
 import { Finding } from '../report/report';
 import { nearLimit } from '../rules/common/near-limit';
+import { targetThrottleRisk } from '../rules/step-functions/target-throttle-risk';
 import { getOrCreate, groupBy } from '../util/collections';
 
 /** One place of one of the baseline's findings. It excuses one finding of today. */
@@ -29,7 +30,9 @@ const resource = ({ stack, constructPath, logicalId }: Finding) => [stack, const
 /** A token bucket is one limit, whether a finding names its rate or its size. */
 const subject = ({ quota }: Finding) => quota?.replace(/-burst$/, '-rate');
 const stacks = ({ stack, otherStacks = [] }: Finding) => [stack, ...otherStacks];
-const isShared = ({ quota }: Finding) => quota !== undefined && [QuotaScope.REGION, QuotaScope.ACCOUNT].includes(quotaById(quota).scope);
+/** The cap of one function or job stands under the account's quota too. */
+const isShared = ({ rule, quota }: Finding) => quota !== undefined && rule !== targetThrottleRisk.id
+  && [QuotaScope.REGION, QuotaScope.ACCOUNT].includes(quotaById(quota).scope);
 
 function alike(keyOf: (finding: Finding) => Key, applies: (held: Held) => boolean = () => true): Likeness {
   return { before: (held) => (applies(held) ? [keyOf(held.at)] : []), now: (finding) => [keyOf(finding)] };
@@ -114,7 +117,14 @@ function standingOf(finding: Finding, held: Held | undefined): Pick<Finding, 'ba
   if (!held) return { baselineState: 'new' };
   const { observed, quota } = held.at;
   const hasGrown = typeof observed === 'number' && quota === finding.quota && figureOf(finding) > observed;
-  return hasGrown ? { baselineState: 'grown', observedBefore: observed } : { baselineState: 'unchanged' };
+  if (hasGrown) return { baselineState: 'grown', observedBefore: observed };
+  // Its limit may have fallen, or a burst may have become a rate.
+  return { baselineState: shareOf(finding) > shareOf(held.at) ? 'new' : 'unchanged' };
+}
+
+/** `NaN` where it has no figure or no limit. */
+function shareOf({ observed, limit = NaN }: Finding): number {
+  return (observed === null ? Infinity : observed ?? NaN) / limit;
 }
 
 /** A finding of the baseline, at those of its places where it is gone. */

@@ -60,6 +60,12 @@ test.each([[5, 'unchanged'], [4, 'grown']])('a poll that waited 5 s and now wait
   expect(states(compare(polling(5), polling(seconds)))).toEqual([`history-events-risk Flow ${standing}`]);
 });
 
+test.each([[10, 'unchanged'], [11, 'grown']])('10 queries with no retry that become %d are %s', (width, standing) => {
+  const body = sequence({ Query: state.query() });
+  const bare = (MaxConcurrency: number) => ({ Flow: stateMachine(sequence({ Each: state.map(body, { MaxConcurrency }) })) });
+  expect(states(compare(bare(10), bare(width)))).toEqual([`throttle-retry-missing Flow ${standing}`]);
+});
+
 describe('a finding stays the same', () => {
   const baseline = saved(check({ 'a.json': { Etl: tagged('etl', 45) } }));
 
@@ -78,6 +84,7 @@ describe('a finding stays the same', () => {
     { version: 1, findings: before.map(warning), usage: [] }, now.map((one) => ({ finding: warning(one) })), [], ['Lake', 'Web'],
   ).sightings.map(({ finding }) => finding.baselineState);
   const shared = { rule: 'athena-active-queries-risk', quota: 'athena.active-dml-queries' };
+  const capped = { rule: 'target-throttle-risk', quota: 'lambda.concurrent-executions' };
 
   test.each<[string, Partial<Finding>[], Partial<Finding>[], string[]]>([
     ['its text is reworded', [{}], [{ message: 'Other words.', fix: 'Another fix.' }], ['unchanged']],
@@ -92,6 +99,12 @@ describe('a finding stays the same', () => {
       [{ ...shared, observed: 155, stack: 'Web', logicalId: 'B', constructPath: 'Web/B', otherStacks: ['Lake'] }], ['unchanged']],
     ['another account fills the same quota', [{ ...shared, observed: 160 }], [{ ...shared, observed: 155, stack: 'Web', constructPath: 'Web/B' }], ['new']],
     ['a risk becomes near-limit', [{ ...shared, observed: 160 }], [{ quota: shared.quota, observed: 140 }], ['unchanged']],
+    ['its limit falls', [{ observed: 20, limit: 19 }], [{ observed: 20, limit: 18 }], ['new']],
+    ['its limit rises', [{ observed: 20, limit: 18 }], [{ observed: 20, limit: 19 }], ['unchanged']],
+    ['a small burst becomes a high rate', [{ quota: 'sfn.start-execution-burst', observed: 12, limit: 10 }],
+      [{ quota: 'sfn.start-execution-rate', observed: 11, limit: 5 }], ['new']],
+    ["another state machine overruns another function's cap", [{ ...capped, observed: 10 }],
+      [{ ...capped, observed: 10, logicalId: 'B', constructPath: 'Lake/B' }], ['new']],
     ['near-limit becomes a risk', [{ quota: shared.quota, observed: 140 }], [{ ...shared, observed: 160 }], ['new']],
   ])('or not, when %s', (_, before, now, expected) => {
     expect(standings(before, now)).toEqual(expected);
