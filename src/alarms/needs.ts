@@ -2,7 +2,7 @@
 import { AlarmKind } from './options';
 import { Analysis } from '../budget/analysis';
 import { countGauges, machineOf } from '../budget/counts';
-import { Demand, unboundedIn } from '../budget/demand';
+import { Demand, mayBurstIn } from '../budget/demand';
 import { EXPRESS_TIME, HISTORY } from '../budget/executions';
 import { Gauge } from '../budget/gauge';
 import { pilesUp } from '../budget/versions';
@@ -100,7 +100,7 @@ function isLikely({ used, limit }: Gauge): boolean {
 
 /** Load that nothing bounds is where an alarm matters most. */
 function groundOf(demand: Demand, isLikelyNow: boolean): Ground | undefined {
-  const [unbounded] = unboundedIn(demand);
+  const [unbounded] = mayBurstIn(demand);
   if (isLikelyNow) return { basis: 'likely', reason: `${demandClause(demand, demand.used)}, against a ${demand.target?.resource ? 'cap' : 'quota'} of ${formatNumber(demand.limit.low)}` };
   return unbounded && { basis: 'likely', reason: `nothing bounds the load from ${labelOf(unbounded)}` };
 }

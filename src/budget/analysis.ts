@@ -141,6 +141,11 @@ export function analyse(deployment: Deployment, options: AnalysisOptions): Analy
 
 function observedOf(machine: Resource, existing: Existing): Observed | undefined {
   const workloads = existing.region(machine.environment)?.workloads;
-  const seen = workloads && own(workloads.stateMachines, existing.nameOf(machine) ?? undefined);
+  if (!workloads) return undefined;
+  const name = existing.nameOf(machine);
+  if (name === null && Object.keys(workloads.stateMachines).length > 0) {
+    machine.stack.deployment.leaveUnchecked(machine, 'what the account has seen of it, since the snapshot does not tell its generated name');
+  }
+  const seen = own(workloads.stateMachines, name ?? undefined);
   return seen ? new Observed(seen, workloads.to.slice(0, 10)) : undefined;
 }

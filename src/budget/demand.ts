@@ -46,3 +46,8 @@ export function biggestFirst(shares: readonly Share[]): Share[] {
 export function unboundedIn({ contributors }: Demand): Share[] {
   return contributors.filter(({ load }) => load?.unbounded);
 }
+
+/** Those, and the ones that only an observed figure bounds. */
+export function mayBurstIn({ contributors }: Demand): Share[] {
+  return contributors.filter(({ load }) => load?.unbounded ?? load?.observedOnly);
+}

@@ -1,17 +1,14 @@
-/** What one state machine or caller holds of a capacity, over all that starts it. */
+/** What one state machine holds of a capacity, over all that starts it. */
 import { Origin, Pace, paceOf } from './origins';
-import { QueryCaller, Starter } from './sources/sources';
+import { Starter } from './sources/sources';
 import { meanStartsPerSecond, ownPeakOf, TimedLoad } from './timeline/timeline';
 import { heaviestTogether } from '../template/conditions';
-import { mostUnderWay } from '../template/creation-order';
 import { Resource } from '../template/resource';
-import { groupBy, mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
-import { listSome } from '../util/format';
+import { mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
 import { Capacity, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
 import { usual } from '../workflow/measures/amount';
 import { Held, holding, IDLE } from '../workflow/measures/held';
 import { flattened, millisecondsOf, Profile } from '../workflow/measures/profile';
-import { ASSUMED_GLUE_SECONDS, ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
 import { OPEN_MAP_RUNS, Scenario, Workflow } from '../workflow/measures/workflow';
 
 export interface Load {
@@ -24,6 +21,8 @@ export interface Load {
   readonly cause: 'once' | 'schedule' | 'throttle' | 'cap' | 'pool' | Pace['basis'];
   /** Present where nothing bounds it: the starters that are to blame, if there are any. The figures are then those of one run. */
   readonly unbounded?: readonly Starter[];
+  /** The starters that would be `unbounded`, where an observed figure stands in for them. They may yet bring a burst. */
+  readonly observedOnly?: readonly Starter[];
   /** Whether it is constant only because nothing says when its scheduled runs end. */
   readonly isUntimed?: boolean;
   /** Of a caller: the APIs, event sources and services whose settings bound its instances. */
@@ -53,11 +52,19 @@ export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenar
     const isOpen = capacity === OPEN_EXECUTIONS && !machine.express;
     return { starter, workflow, held: isOpen ? holding(inner, millisecondsOf(workflow ? usual(workflow.typical.of(workflow.plan)) : 0)) : inner };
   }).filter(({ held }) => held.peak > 0);
-  const widest = maxBy(runs, ({ held }) => held.peak);
-  if (!widest) return undefined;
-  const load = (constant: number, cause: Load['cause'], timed: Load['timed'] = NONE, unbounded?: Load['unbounded']): Load =>
-    ({ resource: machine.resource, workflow: widest.workflow, held: widest.held, constant, cause, timed, unbounded });
+  if (runs.length === 0) return undefined;
   const pace = paceOf(origin);
+  const paced = loadOfRuns(machine.resource, runs, pace, capacity, mayMeet);
+  if (pace?.basis !== 'observed') return paced;
+  // What the account saw is a lower bound, and may be older than a starter.
+  const { unbounded, ...shown } = loadOfRuns(machine.resource, runs, undefined, capacity, mayMeet);
+  return { ...shown.cause === 'throttle' && shown.constant > paced.constant ? shown : paced, observedOnly: unbounded };
+}
+
+function loadOfRuns(resource: Resource, runs: readonly Run[], pace: Pace | undefined, capacity: Capacity, mayMeet: boolean): Load {
+  const widest = maxBy(runs, ({ held }) => held.peak)!;
+  const load = (constant: number, cause: Load['cause'], timed: Load['timed'] = NONE, unbounded?: Load['unbounded']): Load =>
+    ({ resource, workflow: widest.workflow, held: widest.held, constant, cause, timed, unbounded });
   const together = times(pace?.together ?? 1, widest.held.peak);
   if (pace?.perSecond !== undefined) return load(Math.max(together, atRate(widest.held.profile, pace.perSecond)), pace.basis);
 
@@ -99,48 +106,7 @@ function twoJobsOf(scheduled: readonly Run[]): number {
   return second ? heaviestTogether([first, second].map(({ starter, held }) => ({ condition: starter!.condition, amount: held.peak }))).amount : 0;
 }
 
-/** One query for each instance that its own starters lead to. `isCalled` says whether its load is counted elsewhere too. */
-export function callerLoad(caller: QueryCaller, starters: readonly Starter[], isCalled: boolean): Load | undefined {
-  const { resource, schedule, condition, timeoutSeconds } = caller;
-  const load = { resource, constant: 0, timed: NONE, cause: 'schedule' } as const;
-  if (schedule) return { ...load, timed: [{ schedule, condition, amount: 1, seconds: ASSUMED_SLOW_SECONDS }] };
-  if (starters.length === 0) return isCalled ? undefined : { ...load, constant: 1, cause: 'once', unbounded: NONE };
-
-  const profile = [{ from: 0, to: millisecondsOf(Math.min(timeoutSeconds ?? Infinity, ASSUMED_SLOW_SECONDS)), amount: 1 }];
-  const others = starters.filter(({ schedule: own, kind }) => !own && kind !== 'deployment');
-  const unbounded = others.filter(({ concurrency, throttle }) => concurrency === undefined && !throttle);
-  const deployed = deployedTogether(starters);
-  return {
-    resource,
-    timed: starters.flatMap((starter) => (starter.schedule ? onSchedule(starter, profile) : [])),
-    constant: deployed + sumOf(others, (starter) => starter.concurrency ?? atThrottle(profile, starter) ?? starter.count ?? 1),
-    cause: others.length + deployed > 0 ? 'throttle' : 'schedule',
-    admittedBy: others.filter(({ concurrency, throttle }) => concurrency !== undefined || throttle),
-    unbounded: unbounded.length > 0 ? unbounded : undefined,
-  };
-}
-
-function deployedTogether(starters: readonly Starter[]): number {
-  const resources = starters.filter(({ kind }) => kind === 'deployment').map(({ resource }) => resource);
-  return sumOf([...groupBy(resources, ({ stack }) => stack).values()], (inStack) => (inStack.length > 1 ? mostUnderWay(inStack) : 1));
-}
-
-/** What a caller that only schedules start declares, from each start until its timeout. */
-export function declaredOnSchedule({ resource, timeoutSeconds }: QueryCaller, starters: readonly Starter[], amount: number): Load | undefined {
-  if (!timeoutSeconds || starters.length === 0 || !starters.every(({ schedule }) => schedule)) return undefined;
-  const profile = [{ from: 0, to: millisecondsOf(timeoutSeconds), amount }];
-  return { resource, constant: 0, cause: 'declared', timed: starters.flatMap((starter) => onSchedule({ ...starter, count: 1 }, profile)) };
-}
-
-/** The runs of a Glue job that its own triggers and schedules start. */
-export function scheduledRuns(job: Resource, starters: readonly Starter[]): Load {
-  const profile = [{ from: 0, to: millisecondsOf(ASSUMED_GLUE_SECONDS), amount: 1 }];
-  const scheduled = starters.filter(({ schedule }) => schedule);
-  const label = listSome([...new Set(scheduled.map(({ resource }) => resource.label))]);
-  return { resource: job, label, constant: 0, cause: 'schedule', timed: scheduled.flatMap((starter) => onSchedule(starter, profile)) };
-}
-
-function onSchedule({ schedule, condition, count = 1 }: Starter, profile: Profile): TimedLoad[] {
+export function onSchedule({ schedule, condition, count = 1 }: Starter, profile: Profile): TimedLoad[] {
   return profile.map(({ from, to, amount }) =>
     ({ schedule: schedule!, condition, amount: count * amount, after: from / 1000, seconds: (to - from) / 1000 }));
 }
@@ -152,7 +118,7 @@ function untilTimeout({ profile, peak, milliseconds }: Held, workflow: Workflow)
   return [{ from: 0, to: timeout * 1000 + outlasting, amount: peak }];
 }
 
-function atThrottle(profile: Profile, starter: Starter | undefined): number | undefined {
+export function atThrottle(profile: Profile, starter: Starter | undefined): number | undefined {
   const { throttle } = starter ?? {};
   return throttle && Math.max(atRate(profile, throttle.rate), times(throttle.burst, flattened(profile)[0]?.amount ?? 0));
 }

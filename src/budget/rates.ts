@@ -64,8 +64,9 @@ function drawOf(origin: Origin, rateId: string, bucket: TokenBucket, scenario: S
   const pace = paceOf(origin);
   const together = pace?.together ?? 1;
   // An API's throttle is what it admits and not what it gets, so it counts only against what is scarce.
-  const perSecond = pace?.perSecond ?? sumOf(starts, ({ starter }) =>
-    (starter?.schedule ? meanStartsPerSecond(starter.schedule) : !pace && !rateId.startsWith('sfn.') ? starter?.throttle?.rate ?? 0 : 0));
+  const admitted = pace?.basis === 'declared' || rateId.startsWith('sfn.') ? 0 : sumOf(starts, ({ starter }) => starter?.throttle?.rate ?? 0);
+  const scheduled = sumOf(starts, ({ starter }) => (starter?.schedule ? meanStartsPerSecond(starter.schedule) : 0));
+  const perSecond = pace?.perSecond === undefined ? scheduled + admitted : Math.max(pace.perSecond, admitted);
   const ownStarts = rateId === startRateId(express) ? perSecond : 0;
   const workflows = workflowsOf(origin, scenario).filter(({ rates }) => rates.has(rateId));
   const workflow = maxBy(workflows, (one) => pressureOf(one.traffic(rateId).burst, bucket) + one.traffic(rateId).calls);

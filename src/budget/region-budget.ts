@@ -1,6 +1,7 @@
 /** Adds up what is held at once in one account and Region. */
+import { callerLoad, declaredOnSchedule, scheduledRuns } from './caller-loads';
 import { biggestFirst, Change, Demand, Share } from './demand';
-import { callerLoad, declaredOnSchedule, Load, machineLoad, scheduledRuns } from './loads';
+import { Load, machineLoad } from './loads';
 import { Origin, paceOf, workflowsOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
 import { heaviestTogether, ownPeakOf, peakOf } from './timeline/timeline';
@@ -10,7 +11,7 @@ import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { instancesOf } from '../template/targets';
 import { TYPES } from '../template/types';
-import { getOrCreate, groupBy, lazy, mapDefined, maxBy, NONE, sumOf } from '../util/collections';
+import { getOrCreate, groupBy, lazy, mapDefined, NONE, sumOf } from '../util/collections';
 import { asBoolean } from '../util/json';
 import { activeQueriesId, Capacity, LAMBDA_CONCURRENCY, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
 import { isPoolSlots, Pool } from '../workflow/facts/pools';
@@ -63,7 +64,7 @@ export class RegionBudget {
     const { limits } = this.region;
     const queries = (['dml', 'ddl'] as const).map((kind) => this.withObserved(kind, this.queries(kind)));
     const open = [OPEN_EXECUTIONS, OPEN_MAP_RUNS].map((quota) => this.demand(limits.get(quota), (change) => addUp(this.loadsOn(quota, change))));
-    const targets = [...this.users.keys()].map((capacity) => (capacity instanceof Resource ? this.target(capacity) : undefined));
+    const targets = [...this.users.keys()].flatMap((capacity) => (capacity instanceof Resource ? this.onTarget(capacity) : []));
     // Unrelated state machines seldom meet at their widest, so each is held against the account's functions alone.
     const account = limits.get(LAMBDA_CONCURRENCY);
     const functions = (this.users.get(LAMBDA_CONCURRENCY) ?? NONE).filter((origin) => this.mayFill(origin, account)).map((origin) =>
@@ -124,7 +125,8 @@ export class RegionBudget {
     const byResource = groupBy(loads, ({ resource }) => (declared.has(resource) ? resource : undefined));
     return [...loads.filter(({ resource }) => !declared.has(resource)), ...[...declared].flatMap(([resource, constant]): Load[] => {
       const shown = byResource.get(resource) ?? NONE;
-      return addUp(shown).used > constant ? shown.map((load) => ({ ...load, unbounded: undefined })) : this.declaredLoads(resource, constant);
+      if (addUp(shown).used <= constant) return this.declaredLoads(resource, constant);
+      return shown.map((load) => ({ ...load, unbounded: undefined, observedOnly: undefined }));
     })];
   }
 
@@ -143,26 +145,23 @@ export class RegionBudget {
     return { ...demand, used: peak, at: undefined, observed: { until: observed!.to.slice(0, 10) } };
   }
 
-  private target(resource: Resource): Demand | undefined {
+  private onTarget(resource: Resource): (Demand | undefined)[] {
     const { limits, startersOf } = this.region;
     const isJob = resource.type === TYPES.job;
-    if (isJob && asBoolean(resource.get('JobRunQueuingEnabled'))) return undefined;
+    if (isJob && asBoolean(resource.get('JobRunQueuingEnabled'))) return [];
     const byDefault = limits.get(isJob ? 'glue.job-concurrent-runs' : LAMBDA_CONCURRENCY);
     const cap = isJob && resource.get('ExecutionProperty', 'MaxConcurrentRuns') === undefined ? byDefault.low : instancesOf(resource);
     // A function with none reserved is switched off on purpose.
-    if (!cap) return undefined;
+    if (!cap) return [];
     const limit = { ...byDefault, low: cap, high: cap, reservedShare: 0, quota: { ...byDefault.quota, adjustable: false } };
-    return this.demand(limit, (change) => {
-      const loads = this.loadsOn(resource, change, false);
-      // State machines that are started by hand are not taken to be started while another runs.
-      const isByHand = ({ cause, unbounded }: Load) => cause === 'once' && !unbounded;
-      const started = loads.filter((load) => !isByHand(load));
-      if (isJob && started.length > 0 && !change.excused?.has(resource)) started.push(scheduledRuns(resource, startersOf.get(resource) ?? NONE));
-      const totals = [started, ...loads.filter(isByHand).map((load) => [load])].map(addUp);
-      const fullest = maxBy(totals, ({ used }) => used)!;
-      const apart = fullest === totals[0] ? [] : totals[0].shares.map((share) => ({ ...share, used: 0 }));
-      return { ...fullest, shares: [...fullest.shares, ...apart] };
-    }, { resource });
+    // A state machine that is started by hand is not taken to be started while another runs.
+    const isByHand = (origin: Origin) => !paceOf(origin) && origin.starts.every(({ starter }) => !starter || starter.kind === 'deployment');
+    const groups = groupBy(this.users.get(resource)!, (origin) => (isByHand(origin) ? origin : 'started'));
+    return Array.from(groups, ([key, origins]) => this.demand(limit, (change) => {
+      const loads = this.loadsOn(resource, change, false, origins);
+      const meetsTriggers = isJob && key === 'started' && loads.length > 0 && !change.excused?.has(resource);
+      return addUp(meetsTriggers ? [...loads, scheduledRuns(resource, startersOf.get(resource) ?? NONE)] : loads);
+    }, { resource }));
   }
 
   private loadsOn(capacity: Capacity, { scenario, excused }: Change, mayMeet = true, origins = this.users.get(capacity) ?? NONE): Load[] {

@@ -120,7 +120,7 @@ export function demandAtRisk(demand: Demand, fix: Fix, detail = ''): Violation {
 
 /** What starts a share that nothing bounds, by name. */
 export function startersBehind({ load }: Share): string | undefined {
-  const labels = [...new Set(load!.unbounded!.map(({ resource }) => resource.label))];
+  const labels = [...new Set((load!.unbounded ?? load!.observedOnly!).map(({ resource }) => resource.label))];
   return labels.length > 0 ? listSome(labels) : undefined;
 }
 

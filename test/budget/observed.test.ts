@@ -1,13 +1,14 @@
 /** What `sync --workloads` saw, as the budget uses it. */
-import { check, daily, DDL, each, fanOut, onEvent, REGION, retriedQuery, RISK, rowOf, single, taking } from './support';
-import { ObservedWorkload, ObservedWorkloads } from '../../src/quotas/snapshot';
+import { check, daily, DDL, each, fanOut, onEvent, REGION, restApi, retriedQuery, RISK, rowOf, single, STARTS_FLOW, taking } from './support';
+import { ObservedWorkload, ObservedWorkloads, RegionSnapshot } from '../../src/quotas/snapshot';
 import { asObject, JsonObject } from '../../src/util/json';
 import { ACCOUNT, expressMachine, findingOf, rulesOf, sequence, state, stateMachine } from '../support/templates';
 
 const NOTHING: ObservedWorkload = { startsPerSecond: 1 / 60, concurrentExecutions: 1, longestSeconds: 60, sampled: 5, taskSeconds: {}, items: {} };
 
 /** Checks a stack whose `Flow` is deployed, and was seen to do `seen`. */
-function checkSeen(resources: JsonObject, seen: Partial<ObservedWorkload> | null, account: Partial<ObservedWorkloads> = {}, region = REGION) {
+function checkSeen(resources: JsonObject, seen: Partial<ObservedWorkload> | null, account: Partial<ObservedWorkloads> = {}, region = REGION,
+  stacks: RegionSnapshot['stacks'] = { Stack0: { Flow: 'Flow-x1' } }) {
   const syncedAt = new Date().toISOString();
   const workloads = {
     from: '2026-10-27T00:00:00.000Z',
@@ -17,7 +18,7 @@ function checkSeen(resources: JsonObject, seen: Partial<ObservedWorkload> | null
     stateMachines: { 'Flow-x1': seen && { ...NOTHING, ...seen } },
     ...account,
   };
-  const deployed = { stateMachines: { 'Flow-x1': { versions: 0, aliases: [] } }, stacks: { Stack0: { Flow: 'Flow-x1' } } };
+  const deployed = { stateMachines: { 'Flow-x1': { versions: 0, aliases: [] } }, stacks };
   const regions = { [region]: { syncedAt, quotas: {}, workGroups: {}, activities: [], glueDatabases: [], ...deployed, workloads } };
   return check(resources, { snapshot: { version: 1, accounts: { [ACCOUNT]: { syncedAt, quotas: {}, buckets: [], regions } } } });
 }
@@ -96,6 +97,21 @@ describe('observed figures are not used', () => {
   test('to multiply a schedule', () => {
     expect(rowOf(checkSeen({ Flow: fanOut(4), Night: daily('03:00', 'Flow') }, { taskSeconds: { Work: 1500 } }))!.used).toBe(4);
   });
+});
+
+describe('a starter may be newer than what was observed', () => {
+  test("so an API's throttle still counts, unless more was seen", () => {
+    const resources = { Flow: single(retriedQuery(), taking(10)), ...restApi(STARTS_FLOW, [3, 3]) };
+    expect([1, 31].map((concurrentExecutions) => rowOf(checkSeen(resources, { concurrentExecutions }))!.used)).toEqual([30, 31]);
+  });
+
+  test('so queries that events start still need a retry', () => {
+    expect(rulesOf(checkSeen({ Flow: single(state.query()), Orders: onEvent('Flow') }, {}))).toEqual(['throttle-retry-missing']);
+  });
+});
+
+test('a state machine whose generated name the snapshot does not tell is unchecked', () => {
+  expect(checkSeen({ Flow: single() }, {}, {}, REGION, null).unchecked).toMatchObject([{ logicalId: 'Flow', reason: expect.stringMatching(/has seen of it/) }]);
 });
 
 describe('workload-exceeded', () => {

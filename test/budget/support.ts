@@ -1,5 +1,5 @@
 /** Builders for the load on one account and Region. */
-import { attribute, ref } from './sources/support';
+import { attribute, ref, sub } from './sources/support';
 import { Report, Usage } from '../../src/report/report';
 import { Json, JsonObject } from '../../src/util/json';
 import { checkResources, resource, sequence, STAGE_CONDITIONS, state, stateMachine } from '../support/templates';
@@ -55,6 +55,12 @@ export function queueFeeding(id: string, MaximumConcurrency?: number): JsonObjec
 }
 
 /** A REST API whose one method has `integration`, within the throttle of its stage. */
+export const STARTS_FLOW = {
+  Type: 'AWS',
+  Uri: 'arn:aws:apigateway:eu-north-1:states:action/StartExecution',
+  RequestTemplates: { 'application/json': sub('{ "stateMachineArn": "${Flow}" }') },
+};
+
 export function restApi(integration: JsonObject, throttle?: readonly [rate: number, burst: number]): JsonObject {
   const MethodSettings = throttle ? [{ HttpMethod: '*', ResourcePath: '/*', ThrottlingRateLimit: throttle[0], ThrottlingBurstLimit: throttle[1] }] : [];
   return {

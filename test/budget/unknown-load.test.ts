@@ -1,7 +1,7 @@
 import { allow, attribute, lambda, QUERYING, ref, role, sub } from './sources/support';
 import {
-  active, check, daily, fanOut, invoking, onEvent, queueFeeding, restApi, retriedQuery, retrying, RISK, rowOf, single, taking,
-  wideFanOut, withMetadata,
+  active, check, daily, fanOut, invoking, onEvent, queueFeeding, restApi, retriedQuery, retrying, RISK, rowOf, single, STARTS_FLOW,
+  taking, wideFanOut, withMetadata,
 } from './support';
 import { JsonObject } from '../../src/util/json';
 import { findingOf, numbered, resource, rulesOf, state } from '../support/templates';
@@ -75,14 +75,9 @@ describe('starts that nothing bounds', () => {
 });
 
 describe('an API', () => {
-  const STARTS = {
-    Type: 'AWS',
-    Uri: 'arn:aws:apigateway:eu-north-1:states:action/StartExecution',
-    RequestTemplates: { 'application/json': sub('{ "stateMachineArn": "${Flow}" }') },
-  };
   const INVOKES = { Type: 'AWS_PROXY', Uri: sub('arn:aws:apigateway:eu-north-1:lambda:path/2015-03-31/functions/${Fn.Arn}/invocations') };
   const behind = (seconds: number, throttle?: [number, number]) =>
-    check({ Flow: single(retriedQuery(), taking(seconds)), ...restApi(STARTS, throttle) });
+    check({ Flow: single(retriedQuery(), taking(seconds)), ...restApi(STARTS_FLOW, throttle) });
 
   test.each([[10, 20, 'near-limit'], [10.5, 21, RISK]])('at two requests a second, with queries of %d s, keeps %d active', (seconds, observed, rule) => {
     const report = behind(seconds, [2, 2]);

@@ -89,6 +89,11 @@ test.each([['01:01', [2]], ['01:02', []]])("a job's own trigger at 01:00 shares 
   expect(found).toMatchObject(figures.map((observed) => ({ observed, logicalId: 'Flow', message: expect.stringContaining('Flow (1) and Nightly (1)') })));
 });
 
+test('each state machine that overruns a function by hand has its own finding', () => {
+  const found = findingsIn({ ...reserving(7), Wide: fanOut(20, invoking('Fn')), Narrow: fanOut(8, invoking('Fn')), Fits: fanOut(7, invoking('Fn')) });
+  expect(found.map(({ logicalId, observed }) => `${logicalId} ${observed}`).sort()).toEqual(['Narrow 8', 'Wide 20']);
+});
+
 test('the retry is offered on the task of the child that makes the calls', () => {
   const Parent = fanOut(8, state.task('states:startExecution.sync:2', { StateMachineArn: ref('Child') }));
   expect(findingsIn({ ...reserving(7), Parent, Child: single(invoking('Fn')) })[0].fix).toContain("Lambda.TooManyRequestsException on 'Work' of Child");

@@ -1,6 +1,6 @@
 import { ACTIVE_QUERY_QUOTAS, certainExcesses, retryAdvice } from './active-queries';
 import { Analysis } from '../../budget/analysis';
-import { Demand, Share, unboundedIn } from '../../budget/demand';
+import { Demand, mayBurstIn, Share } from '../../budget/demand';
 import { Resource } from '../../template/resource';
 import { maxBy } from '../../util/collections';
 import { capitalized, formatNumber, quote } from '../../util/format';
@@ -55,14 +55,14 @@ function fanOuts({ workflows }: Analysis): (Violation & { resource: Resource })[
     const { exposed, peak, task } = queriesOf(workflow);
     // A child that fans out on its own has the finding.
     if (exposed <= 1 || queriesOf(workflow.childOf(task!.call!)).exposed > 1) return [];
-    const count = formatNumber(task!.call!.awaits ? exposed : peak);
-    const message = `Up to ${count} Athena queries run side by side with no retry for throttling, so one refusal fails its execution.`;
-    return { resource: machine.resource, state: task!.state.name, message, fix: retryFix(workflow) };
+    const observed = task!.call!.awaits ? exposed : peak;
+    const message = `Up to ${formatNumber(observed)} Athena queries run side by side with no retry for throttling, so one refusal fails its execution.`;
+    return { resource: machine.resource, state: task!.state.name, observed, message, fix: retryFix(workflow) };
   });
 }
 
 function exposedIn(demand: Demand): Share[] {
-  return unboundedIn(demand).filter(({ load }) => load!.held?.exposed);
+  return mayBurstIn(demand).filter(({ load }) => load!.held?.exposed);
 }
 
 function unboundedStart(share: Share, target: string, fix: Fix): Violation {
