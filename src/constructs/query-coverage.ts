@@ -37,7 +37,7 @@ export function checkQuery(scope: IConstruct, query: Query): void {
   if (!text.includes(UNKNOWN) && !/^(EXECUTE|PREPARE)$/.test(sql.verb) && sql.placeholders !== given) {
     warn('parameterCountDiffers', `The SQL has ${plural(sql.placeholders, 'placeholder')} and is given ${plural(given, 'execution parameter')}. Give one for each ?.`);
   }
-  if ([query.queryString, ...query.executionParameters?.map(({ _text }) => _text) ?? []].some(embedsJsonata)) {
+  if ([query.queryString, ...query.executionParameters?.map(({ _sql = '' }) => _sql) ?? []].some(embedsJsonata)) {
     warn('jsonataNotEvaluated', 'The SQL or a parameter has {% %} within other text, and Step Functions evaluates only a value that is one expression. '
       + 'Pass the value as an execution parameter, or join the parts with & inside one expression.');
   }

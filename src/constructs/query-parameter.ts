@@ -1,6 +1,6 @@
 import { Fn, Token, Tokenization } from 'aws-cdk-lib';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
-import { jsonataOf, jsonPathOf } from './expressions';
+import { embedsJsonata, jsonataOf, jsonPathOf } from './expressions';
 
 /** The longest execution parameter that StartQueryExecution takes. */
 const MAX_LENGTH = 1024;
@@ -85,15 +85,18 @@ export class QueryParameter {
   }
 
   /**
-   * The SQL or the JSONata that it is sent as.
+   * The SQL that it is sent as, where that is known before the execution.
    *
    * @internal
    */
-  public get _text(): string {
-    return 'sql' in this.rendering ? this.rendering.sql : 'jsonata' in this.rendering ? `{% ${this.rendering.jsonata} %}` : '';
+  public get _sql(): string | undefined {
+    return 'sql' in this.rendering ? this.rendering.sql : undefined;
   }
 
   private constructor(private readonly rendering: Rendering) {
+    if ('jsonata' in rendering && embedsJsonata(`{% ${rendering.jsonata} %}`)) {
+      throw new Error('A query parameter holds several JSONata expressions, and Step Functions takes one. Join them with & inside one {% %}.');
+    }
     if ('sql' in rendering && !Token.isUnresolved(rendering.sql) && !(rendering.sql.length > 0 && rendering.sql.length <= MAX_LENGTH)) {
       throw new Error(`A query parameter must be 1 to ${MAX_LENGTH} characters long, quotes included, got ${rendering.sql.length}.`);
     }

@@ -156,9 +156,13 @@ test.each([[7, 'writes', 1], [7, 'reads', 0], [undefined, 'writes', 0]])('a Resu
 describe('JSONata within other text', () => {
   const asParameter = (value: string) => ({ queryString: 'SELECT ?', executionParameters: [QueryParameter.string(value)] });
 
-  test.each(['dt={% $states.input.day %}', '{% $year %}-{% $month %}', 'dt={% ($day) %}'])('warns: %s', (value) => {
+  test.each(['dt={% $states.input.day %}', 'dt={% ($day) %}'])('warns: %s', (value) => {
     expect([warningsFor(asParameter(value)), warningsFor({ queryString: `SELECT '${value}'` })].flat())
       .toEqual(new Array(2).fill(expect.stringMatching(/within other text.*jsonataNotEvaluated/)));
+  });
+
+  test('is refused where a parameter would become an expression that is not valid', () => {
+    expect(() => QueryParameter.string('{% $year %}-{% $month %}')).toThrow(/several JSONata expressions/);
   });
 
   test.each(['%{%', '{%}', 'a {% if b %} c', '{% $name & "%}" %}', '{% /* don\'t */ "\'%}\'" & $name %}'])('is not seen in %s', (value) => {
