@@ -30,9 +30,9 @@ const resource = ({ stack, constructPath, logicalId }: Finding) => [stack, const
 /** A token bucket is one limit, whether a finding names its rate or its size. */
 const subject = ({ quota }: Finding) => quota?.replace(/-burst$/, '-rate');
 const stacks = ({ stack, otherStacks = [] }: Finding) => [stack, ...otherStacks];
-/** The cap of one function or job stands under the account's quota too. */
-const isShared = ({ rule, quota }: Finding) => quota !== undefined && rule !== targetThrottleRisk.id
-  && [QuotaScope.REGION, QuotaScope.ACCOUNT].includes(quotaById(quota).scope);
+/** The cap of one function or job stands under the account's quota too, and only its size tells it from another. */
+const shared = (one: Finding) => stacks(one).map((stack) => [one.rule, stack, subject(one), one.rule === targetThrottleRisk.id && one.limit]);
+const isShared = ({ quota }: Finding) => quota !== undefined && [QuotaScope.REGION, QuotaScope.ACCOUNT].includes(quotaById(quota).scope);
 
 function alike(keyOf: (finding: Finding) => Key, applies: (held: Held) => boolean = () => true): Likeness {
   return { before: (held) => (applies(held) ? [keyOf(held.at)] : []), now: (finding) => [keyOf(finding)] };
@@ -41,14 +41,15 @@ function alike(keyOf: (finding: Finding) => Key, applies: (held: Held) => boolea
 /** Closest first. No line or file of the code is among them, and the text only tells apart findings that are otherwise alike. */
 const LIKENESSES: readonly Likeness[] = [
   alike((one) => [one.rule, resource(one), one.state, one.quota, one.message]),
+  alike((one) => [one.rule, resource(one), one.state, one.quota, one.limit]),
   alike((one) => [one.rule, resource(one), one.state, subject(one)]),
   // A construct that was moved and kept its logical id.
   alike((one) => [one.rule, one.stack, one.logicalId ?? one.constructPath, one.state, subject(one)]),
   alike((one) => [one.rule, one.logicalId, one.state, subject(one)], ({ isOrphan }) => isOrphan),
   // A finding on a shared quota stands at its biggest user, which may change.
   {
-    before: ({ at }) => (at.observed === undefined ? [] : stacks(at).map((stack) => [at.rule, stack, subject(at)])),
-    now: (one) => (isShared(one) ? stacks(one).map((stack) => [one.rule, stack, subject(one)]) : []),
+    before: ({ at }) => (at.observed === undefined ? [] : shared(at)),
+    now: (one) => (isShared(one) ? shared(one) : []),
   },
   // Bringing a risk back under its limit must not fail the run.
   {

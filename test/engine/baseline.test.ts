@@ -103,8 +103,12 @@ describe('a finding stays the same', () => {
     ['its limit rises', [{ observed: 20, limit: 18 }], [{ observed: 20, limit: 19 }], ['unchanged']],
     ['a small burst becomes a high rate', [{ quota: 'sfn.start-execution-burst', observed: 12, limit: 10 }],
       [{ quota: 'sfn.start-execution-rate', observed: 11, limit: 5 }], ['new']],
-    ["another state machine overruns another function's cap", [{ ...capped, observed: 10 }],
-      [{ ...capped, observed: 10, logicalId: 'B', constructPath: 'Lake/B' }], ['new']],
+    ["another state machine overruns another function's cap", [{ ...capped, observed: 10, limit: 2 }],
+      [{ ...capped, observed: 10, limit: 5, logicalId: 'B', constructPath: 'Lake/B' }], ['new']],
+    ["a cap's biggest user changes", [{ ...capped, observed: 18, limit: 5 }],
+      [{ ...capped, observed: 12, limit: 5, logicalId: 'B', constructPath: 'Lake/B' }], ['unchanged']],
+    ['two on different caps are reworded', [5, 8].map((limit) => ({ ...capped, observed: 10, limit })),
+      [5, 8].map((limit) => ({ ...capped, observed: 10, limit, message: '' })), ['unchanged', 'unchanged']],
     ['near-limit becomes a risk', [{ quota: shared.quota, observed: 140 }], [{ ...shared, observed: 160 }], ['new']],
   ])('or not, when %s', (_, before, now, expected) => {
     expect(standings(before, now)).toEqual(expected);
