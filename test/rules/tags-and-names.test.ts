@@ -114,6 +114,13 @@ describe('names that are partly known', () => {
     expect(starting({ 'Name.$': "States.Format('run:{}', $.id)" })).toEqual(['name-format']);
   });
 
+  test.each([[['2024-01', '2024-02'], []], [['2024-01', '2024/02', '2024 03'], ['name-format']], [['a', 'n'.repeat(38)], []], [['a', 'n'.repeat(39)], ['name-format']]])(
+    'are checked with each literal item that goes into them: %j', (Result, rules) => {
+      const Go = state.task('aws-sdk:sfn:startSyncExecution', { 'Name.$': "States.Format('load-{}-{}', $, States.UUID())" });
+      const R = stateMachine(sequence({ Months: state.pass({ Result }), Each: state.map(sequence({ Go })) }));
+      expect(rulesOf(checkResources({ R }))).toEqual(rules);
+    });
+
   test('cause no error through what is not known', () => {
     expect(starting({ 'Name.$': "States.Format('run-{}', $.id)" })).toEqual([]);
     expect(starting({ 'Name.$': '$.id' })).toEqual([]);

@@ -1,8 +1,7 @@
-import { Name, NameKind, namesIn } from './names';
+import { faultsOf, Name, NameKind, namesIn } from './names';
 import { Analysis } from '../../budget/analysis';
 import { isLogged } from '../../template/logging';
 import { isKnown, knownPart } from '../../template/references';
-import { mapDefined } from '../../util/collections';
 import { quote } from '../../util/format';
 import { certainFault, characterFault, lengthFault } from '../faults';
 import { Rule, Violation } from '../rule';
@@ -64,7 +63,7 @@ export const nameFormat: Rule = {
       const { high } = analysis.limit(resource, FORMATS.state.quota);
       return all.filter(({ name }) => name.length > high).map(({ name }) => ({ kind: 'state' as const, resource, state: name, value: name }));
     });
-    return mapDefined(namesIn(analysis).concat(states), (name) => violationOf(name, analysis));
+    return faultsOf(namesIn(analysis).concat(states), (name) => violationOf(name, analysis));
   },
 };
 

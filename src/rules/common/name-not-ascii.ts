@@ -1,4 +1,4 @@
-import { namesIn } from './names';
+import { faultsOf, namesIn } from './names';
 import { isLogged } from '../../template/logging';
 import { knownPart } from '../../template/references';
 import { quote } from '../../util/format';
@@ -14,10 +14,10 @@ export const nameNotAscii: Rule = {
   explanation: 'Step Functions accepts characters outside ASCII in the names of state machines, activities, executions and Map labels, but their metrics and logs then do not work, and neither do alarms on them.',
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [],
-  check: (analysis) => namesIn(analysis).flatMap(({ kind, resource, state, value }) => {
-    if (!KINDS.includes(kind) || typeof value !== 'string' || !/[\u00A0-\uFFFF]/.test(knownPart(value))) return [];
+  check: (analysis) => faultsOf(namesIn(analysis), ({ kind, resource, state, value }) => {
+    if (!KINDS.includes(kind) || typeof value !== 'string' || !/[\u00A0-\uFFFF]/.test(knownPart(value))) return undefined;
     // With logging on, name-format refuses it.
-    if (kind === 'state machine' && isLogged(resource)) return [];
+    if (kind === 'state machine' && isLogged(resource)) return undefined;
     return { resource, state, message: `The ${kind} ${quote(value)} has characters outside ASCII, so CloudWatch cannot track it.`, fix: 'Use ASCII letters, digits, - and _.' };
   }),
 };

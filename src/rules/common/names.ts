@@ -1,9 +1,13 @@
 import { Analysis } from '../../budget/analysis';
 import { Resource } from '../../template/resource';
 import { NAME_PROPERTIES, TYPES } from '../../template/types';
+import { groupBy, mapDefined } from '../../util/collections';
 import { Json } from '../../util/json';
 import { withSampleUuids } from '../../workflow/facts/evaluate';
+import { visitsIn } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
+import { State } from '../../workflow/graph/states';
+import { Violation } from '../rule';
 
 export type NameKind =
   'state machine' | 'activity' | 'execution' | 'alias' | 'state' | 'Map label' | 'workgroup' | 'named query'
@@ -27,7 +31,7 @@ export const NAMED_TYPES: ReadonlyMap<string, NameKind> = new Map([
 ] as const);
 
 /** Every name that the templates choose, but those of states. */
-export function namesIn({ deployment, machines }: Analysis): Name[] {
+export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
   const names: Name[] = [];
   const add = (kind: NameKind, resource: Resource, value: Json | undefined, state?: string) => {
     if (value !== undefined && value !== null) names.push({ kind, resource, state, value });
@@ -36,12 +40,24 @@ export function namesIn({ deployment, machines }: Analysis): Name[] {
     const path = NAME_PROPERTIES.get(type)!;
     deployment.ofType(type).forEach((resource) => add(kind, resource, resource.get(...path)));
   });
-  machines.forEach(({ resource, references, maps, starts }) => {
+  machines.forEach((machine) => {
+    const { resource, references, maps, starts } = machine;
+    const addExecution = (name: string | undefined, state: State) => add('execution', resource, name && withSampleUuids(name, references), state.name);
     maps.forEach(({ name, map }) => add('Map label', resource, map!.label, name));
-    for (const state of starts) {
-      const name = textAt(state.arguments, { references }, 'Name');
-      add('execution', resource, name && withSampleUuids(name, references), state.name);
+    for (const state of starts) addExecution(textAt(state.arguments, { references }, 'Name'), state);
+    // With the literals that reach it.
+    for (const { plan } of (starts.length > 0 && workflows.get(machine)) || []) {
+      for (const { call, state } of visitsIn(plan)) addExecution(call?.executionName, state);
     }
   });
   return names;
+}
+
+/** One task may start executions under many names, of which the first faulty one stands for the rest. */
+export function faultsOf(names: readonly Name[], violationOf: (name: Name) => Violation | undefined): Violation[] {
+  const faulty = mapDefined(names, (name) => {
+    const violation = violationOf(name);
+    return violation && { violation, place: `${name.resource.stack.id} ${name.resource.logicalId} ${name.kind} ${name.state}` };
+  });
+  return Array.from(groupBy(faulty, ({ place }) => place).values(), ([{ violation }]) => violation);
 }

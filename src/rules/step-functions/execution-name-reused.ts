@@ -1,4 +1,5 @@
 import { quote } from '../../util/format';
+import { isComputed } from '../../workflow/facts/evaluate';
 import { startRateId } from '../../workflow/facts/integrations';
 import { Rule } from '../rule';
 import { stepFunctionsGuide } from '../sources';
@@ -13,6 +14,7 @@ export const executionNameReused: Rule = {
   quotas: ['sfn.execution-name-reuse'],
   check: ({ workflows }) => oncePerState([...workflows.values()].flat().flatMap(({ machine, facts }) => facts.steps.flatMap((step) => {
     if (step.kind === 'loop' || step.call?.executionName === undefined || !step.call.rates.includes(startRateId(false))) return [];
+    if (isComputed(step.call.executionName, machine.references)) return [];
     return {
       resource: machine.resource,
       state: step.state.name,

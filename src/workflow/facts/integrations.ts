@@ -1,5 +1,5 @@
 /** What a task holds, calls and answers. Another service is another row. */
-import { evaluate, isComputed, Scope } from './evaluate';
+import { evaluate, isComputed, Scope, withSampleUuids } from './evaluate';
 import { Facts } from './facts';
 import { Machine } from './machine';
 import { Pools, PoolSlots } from './pools';
@@ -8,7 +8,7 @@ import { listingOf } from './results';
 import { QueryKind } from './sql';
 import { ABSENT, PARTIAL, select, Sized, Value } from './values';
 import { rateQuotaId } from '../../quotas/catalogue';
-import { isKnown } from '../../template/references';
+import { isKnown, knownPart } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { Stack } from '../../template/stack';
 import { functionBehind, instancesOf, jobBehind, jobDefinitionBehind, taskDefinitionBehind } from '../../template/targets';
@@ -37,7 +37,7 @@ export interface Call {
   readonly awaits: boolean;
   readonly query?: Query;
   readonly child?: Facts;
-  /** The name of the execution that it starts, where that is the same on every run. */
+  /** The name of the execution that it starts, as far as it is known. */
   readonly executionName?: string;
   /** Whether knowing more of the data could change any of this. */
   readonly dependsOnData: boolean;
@@ -140,10 +140,17 @@ export class Integrations {
     const given: Value = evaluate(state.arguments, scope);
     const input: Value = select(given, 'Input');
     const name: Value = select(given, 'Name');
-    const executionName = typeof name === 'string' && !isComputed(name, scope.references) ? name : undefined;
+    const executionName = typeof name === 'string' ? name : undefined;
     // The SDK integration passes the input as JSON text.
     const child = this.surroundings.factsOfChild(state, input === ABSENT ? {} : typeof input === 'string' ? tryJson(input) : input);
-    return { ...fixed, child, executionName, key: `${child?.id} ${executionName === undefined}` };
+    return { ...fixed, child, executionName, key: `${child?.id} ${executionName && this.shapeOf(executionName)}` };
+  }
+
+  /** Equal for the names that are sound or faulty in the same way. */
+  private shapeOf(name: string): string {
+    const { references, limits } = this.machine;
+    const known = knownPart(withSampleUuids(name, references));
+    return `${isComputed(name, references)} ${known.length > limits.get('sfn.name-length').high} ${[...new Set(known.match(/[^\w.-]/gu))].join('')}`;
   }
 
   /** What holds of a task whatever the data. */
