@@ -74,14 +74,14 @@ export function analyse(deployment: Deployment, options: AnalysisOptions): Analy
   const others = deployment.annotated.filter(({ type }) => type !== TYPES.stateMachine).map((resource) => new DeclaredWorkload(resource));
   const workloads = machines.map(({ workload }) => workload).concat(others);
 
-  const { starters, callers } = sourcesOf(deployment);
+  const { starters, callers, switchedOff } = sourcesOf(deployment);
   const startersOf = groupBy(starters, ({ target }) => target);
   const declaring = new Set(others.filter((workload) => workload.concurrentQueries !== undefined).map(({ subject }) => subject));
   const uncapped = callers.filter(({ resource, instances }) => instances === undefined && !declaring.has(resource));
   const doubtful = sharingOneRole(uncapped.map(({ resource }) => resource), deployment.ofType(TYPES.stateMachine));
   const queryRunners = new Set(uncapped.map(({ resource }) => resource).filter((resource) => !doubtful.has(resource)));
   const pools = new Pools(deployment);
-  const { origins, followed } = followMachines(new FactFinder(machines, reservations, pools, queryRunners), startersOf);
+  const { origins, followed } = followMachines(new FactFinder(machines, reservations, pools, queryRunners), startersOf, switchedOff);
   const scenario = new Scenario();
   const byMachine = groupBy(followed.map((facts) => scenario.workflowOf(facts)), ({ machine }) => machine);
   const workflows = new Map(mapDefined(machines, (machine) => (byMachine.has(machine) ? [machine, byMachine.get(machine)!] as const : undefined)));

@@ -3,7 +3,7 @@ import { atThrottle, Load, onSchedule } from './loads';
 import { QueryCaller, Starter } from './sources/sources';
 import { mostUnderWay } from '../template/creation-order';
 import { Resource } from '../template/resource';
-import { groupBy, NONE, sumOf } from '../util/collections';
+import { groupBy, mapDefined, maxBy, NONE, sumOf } from '../util/collections';
 import { listSome } from '../util/format';
 import { millisecondsOf } from '../workflow/measures/profile';
 import { ASSUMED_GLUE_SECONDS, ASSUMED_SLOW_SECONDS } from '../workflow/measures/time';
@@ -41,9 +41,10 @@ export function declaredOnSchedule({ resource, timeoutSeconds }: QueryCaller, st
   return { resource, constant: 0, cause: 'declared', timed: starters.flatMap((starter) => onSchedule({ ...starter, count: 1 }, profile)) };
 }
 
-/** The runs of a Glue job that its own triggers and schedules start. */
-export function scheduledRuns(job: Resource, starters: readonly Starter[]): Load {
-  const profile = [{ from: 0, to: millisecondsOf(ASSUMED_GLUE_SECONDS), amount: 1 }];
+/** The runs of a Glue job that its own triggers and schedules start. They last as long as those of the state machines in `called`. */
+export function scheduledRuns(job: Resource, starters: readonly Starter[], called: readonly Load[]): Load {
+  const known = mapDefined(called, ({ held }) => (held!.task!.call!.holds.includes(job) ? held!.task!.seconds!.likely : undefined));
+  const profile = [{ from: 0, to: millisecondsOf(maxBy(known, Number) ?? ASSUMED_GLUE_SECONDS), amount: 1 }];
   const scheduled = starters.filter(({ schedule }) => schedule);
   const label = listSome([...new Set(scheduled.map(({ resource }) => resource.label))]);
   return { resource: job, label, constant: 0, cause: 'schedule', timed: scheduled.flatMap((starter) => onSchedule(starter, profile)) };

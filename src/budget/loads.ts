@@ -17,8 +17,8 @@ export interface Load {
   readonly constant: number;
   /** What it holds at the times of its schedules. */
   readonly timed: readonly TimedLoad[];
-  /** What lets its executions or instances overlap. `once` where nothing is known to. */
-  readonly cause: 'once' | 'schedule' | 'throttle' | 'cap' | 'pool' | Pace['basis'];
+  /** What lets its executions or instances overlap. `once` where nothing is known to, and `paused` where it meets nothing either. */
+  readonly cause: 'once' | 'paused' | 'schedule' | 'throttle' | 'cap' | 'pool' | Pace['basis'];
   /** Present where nothing bounds it: the starters that are to blame, if there are any. The figures are then those of one run. */
   readonly unbounded?: readonly Starter[];
   /** The starters that would be `unbounded`, where an observed figure stands in for them. They may yet bring a burst. */
@@ -55,6 +55,7 @@ export function machineLoad(origin: Origin, capacity: Capacity, scenario: Scenar
   if (runs.length === 0) return undefined;
   const pace = paceOf(origin);
   const paced = loadOfRuns(machine.resource, runs, pace, capacity, mayMeet);
+  if (!pace && origin.isPaused) return { ...paced, cause: 'paused' };
   if (pace?.basis !== 'observed') return paced;
   // What the account saw is a lower bound, and may be older than a starter.
   const { unbounded, ...shown } = loadOfRuns(machine.resource, runs, undefined, capacity, mayMeet);

@@ -17,17 +17,20 @@ export interface Origin {
   readonly machine: Machine;
   readonly starts: readonly Start[];
   readonly hasParent: boolean;
+  /** Whether all that would start it is switched off. */
+  readonly isPaused: boolean;
 }
 
 /** Follows every state machine, with each input that a starter or parent gives it. */
-export function followMachines(finder: FactFinder, startersOf: ReadonlyMap<Resource, readonly Starter[]>): { origins: Origin[]; followed: Facts[] } {
+export function followMachines(finder: FactFinder, startersOf: ReadonlyMap<Resource, readonly Starter[]>,
+  switchedOff: ReadonlySet<Resource>): { origins: Origin[]; followed: Facts[] } {
   const origins: Origin[] = [];
   const followed = finder.followAll((machine, hasParent) => {
     const starters = startersOf.get(machine.resource) ?? NONE;
     const { concurrentExecutions, startsPerSecond } = machine.workload;
     if (starters.length === 0 && hasParent && concurrentExecutions === undefined && !startsPerSecond) return;
     const starts = (starters.length > 0 ? starters : [undefined]).map((starter) => ({ starter, facts: finder.factsOf(machine, starter?.input) }));
-    origins.push({ machine, starts, hasParent });
+    origins.push({ machine, starts, hasParent, isPaused: starters.length === 0 && switchedOff.has(machine.resource) });
   });
   return { origins, followed };
 }

@@ -6,6 +6,7 @@ import { meanStartsPerSecond } from './timeline/timeline';
 import { burstQuotaId } from '../quotas/catalogue';
 import { TokenBucket } from '../quotas/limits';
 import { getOrCreate, mapDefined, maxBy, NONE, sumOf, times } from '../util/collections';
+import { formatNumber } from '../util/format';
 import { startRateId } from '../workflow/facts/integrations';
 import { usual } from '../workflow/measures/amount';
 import { ASSUMED_REQUEST_SECONDS } from '../workflow/measures/time';
@@ -25,11 +26,25 @@ interface Draw extends Share {
 export function rateDemands(region: Region, base: Scenario): Demand[] {
   const users = new Map<string, Origin[]>();
   for (const origin of region.origins) {
+    leaveOpenThrottleUnchecked(origin, region);
     const rates = new Set([startRateId(origin.machine.express)]);
     workflowsOf(origin, base).forEach((workflow) => workflow.rates.forEach((rateId) => rates.add(rateId)));
     rates.forEach((rateId) => getOrCreate(users, rateId, () => []).push(origin));
   }
   return mapDefined([...users], ([rateId, origins]) => rateDemand(region, rateId, origins, { scenario: base }));
+}
+
+/** A throttle is often set far above the traffic, so one that admits more starts than are granted is a question and no finding. */
+function leaveOpenThrottleUnchecked(origin: Origin, { limits }: Region): void {
+  const { resource, express } = origin.machine;
+  const [admitted, granted] = [admittedBy(origin), limits.get(startRateId(express)).low];
+  if (admitted <= granted || paceOf(origin)) return;
+  resource.stack.deployment.leaveUnchecked(resource,
+    `how often it is started, since its APIs admit ${formatNumber(admitted)} requests a second and ${formatNumber(granted)} starts are granted. Lower the throttle, or declare StartsPerSecond in the workload`);
+}
+
+function admittedBy({ starts }: Origin): number {
+  return sumOf(starts, ({ starter }) => starter?.throttle?.rate ?? 0);
 }
 
 function rateDemand(region: Region, rateId: string, origins: readonly Origin[], { scenario, excused }: Change): Demand | undefined {
@@ -64,7 +79,7 @@ function drawOf(origin: Origin, rateId: string, bucket: TokenBucket, scenario: S
   const pace = paceOf(origin);
   const together = pace?.together ?? 1;
   // An API's throttle is what it admits and not what it gets, so it counts only against what is scarce.
-  const admitted = pace?.basis === 'declared' || rateId.startsWith('sfn.') ? 0 : sumOf(starts, ({ starter }) => starter?.throttle?.rate ?? 0);
+  const admitted = pace?.basis === 'declared' || rateId.startsWith('sfn.') ? 0 : admittedBy(origin);
   const scheduled = sumOf(starts, ({ starter }) => (starter?.schedule ? meanStartsPerSecond(starter.schedule) : 0));
   const perSecond = pace?.perSecond === undefined ? scheduled + admitted : Math.max(pace.perSecond, admitted);
   const ownStarts = rateId === startRateId(express) ? perSecond : 0;

@@ -11,7 +11,7 @@ import { Environment } from '../template/environment';
 import { Resource } from '../template/resource';
 import { instancesOf } from '../template/targets';
 import { TYPES } from '../template/types';
-import { getOrCreate, groupBy, lazy, mapDefined, NONE, sumOf } from '../util/collections';
+import { getOrCreate, groupBy, lazy, mapDefined, maxBy, NONE, sumOf } from '../util/collections';
 import { asBoolean } from '../util/json';
 import { activeQueriesId, Capacity, LAMBDA_CONCURRENCY, OPEN_EXECUTIONS } from '../workflow/facts/integrations';
 import { isPoolSlots, Pool } from '../workflow/facts/pools';
@@ -159,8 +159,10 @@ export class RegionBudget {
     const groups = groupBy(this.users.get(resource)!, (origin) => (isByHand(origin) ? origin : 'started'));
     return Array.from(groups, ([key, origins]) => this.demand(limit, (change) => {
       const loads = this.loadsOn(resource, change, false, origins);
-      const meetsTriggers = isJob && key === 'started' && loads.length > 0 && !change.excused?.has(resource);
-      return addUp(meetsTriggers ? [...loads, scheduledRuns(resource, startersOf.get(resource) ?? NONE)] : loads);
+      const meetsTriggers = isJob && key === 'started' && !change.excused?.has(resource);
+      const all = meetsTriggers ? addUp([...loads, scheduledRuns(resource, startersOf.get(resource) ?? NONE, loads)]) : undefined;
+      // A peak that the triggers make by themselves fails no execution.
+      return all?.shares.some(({ used, load }) => used > 0 && load!.held?.exposed) ? all : addUp(loads);
     }, { resource }));
   }
 
@@ -184,7 +186,19 @@ function capped(loads: Load[], full: Load): Load[] {
   return full.constant < Infinity && (loads.some(({ unbounded }) => unbounded) || addUp(loads).used > full.constant) ? [full] : loads;
 }
 
+/** A state machine whose starters are switched off must fit by itself, but is not taken to run beside the others. */
 function addUp(loads: readonly Load[]): Total {
+  const isPaused = ({ cause }: Load) => cause === 'paused';
+  const total = together(loads.filter((load) => !isPaused(load)));
+  const widest = maxBy(loads.filter(isPaused), ({ constant }) => constant);
+  if (!widest || widest.constant <= total.used) return total;
+  // What nothing bounds is still listed.
+  const unbounded = total.shares.filter(({ load }) => load!.unbounded ?? load!.observedOnly).map((share) => ({ ...share, used: 0 }));
+  const { used, shares } = together([widest]);
+  return { used, shares: [...shares, ...unbounded] };
+}
+
+function together(loads: readonly Load[]): Total {
   const timed = loads.flatMap((load) => load.timed);
   const onSchedules = timed.length > 0 ? peakOf(timed) : undefined;
   // Nothing says that callers with no starter ever run together. They are listed as unchecked.

@@ -64,11 +64,13 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   const undeclared = (isTimed ? workflow.facts.steps : NONE)
     .filter((step) => step.kind === 'visit' && step.call && (step.call.isSlow || !load) && step.seconds!.likely === undefined);
   const isGlueRun = ({ state }: Step) => calls(state.task, 'glue', 'startJobRun');
+  // Starts with different inputs may be narrower than the widest, by which they are counted.
+  const atLeast = new Set(load?.timed.map(({ schedule }) => schedule)).size > 1 ? 'at least ' : '';
   const untimed = contributors.find((share) => share.load?.isUntimed);
   const assumptions = [
     contributors.length > 1 && (at === undefined || contributors.some(isAtAnyTime)) && 'they run at the same time',
     contributors.length > 1 && untimed && `${labelOf(untimed)} may still be running at any hour, since it has no timeout`,
-    executions > 1 && load?.cause !== 'observed' && `${formatNumber(executions)} executions overlap${reason}`,
+    executions > 1 && load?.cause !== 'observed' && `${atLeast}${formatNumber(executions)} executions overlap${reason}`,
     unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
     undeclared.some((step) => !isGlueRun(step)) && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_SLOW_SECONDS} s if it starts a query or a job`,
     undeclared.some(isGlueRun) && `an undeclared run of a Glue job takes ${formatSeconds(ASSUMED_GLUE_SECONDS)}`,

@@ -15,16 +15,21 @@ export function widestWave(resources: readonly Resource[]): Resource[] {
 
 /** A bound on how many are under way, however long each takes: the chains that they form, in which each waits for the last. */
 export function mostUnderWay(resources: readonly Resource[]): number {
-  const ends = new Set<Resource | undefined>();
-  for (const [resource, before] of predecessorsAmong(resources)) {
-    ends.delete(before.find((one) => ends.has(one)));
+  const predecessors = predecessorsAmong(resources);
+  const ends = new Set<Resource>();
+  for (const [resource, before] of predecessors) {
+    const earlier = new Set(before);
+    for (const one of earlier) {
+      if (ends.delete(one)) break;
+      predecessors.get(one)!.forEach((next) => earlier.add(next));
+    }
     ends.add(resource);
   }
   return ends.size;
 }
 
 /** Each after those that it waits for, with the nearest of them. It may wait through other resources. */
-function predecessorsAmong(resources: readonly Resource[]): [Resource, Resource[]][] {
+function predecessorsAmong(resources: readonly Resource[]): Map<Resource, Resource[]> {
   const counted = new Set(resources);
   const dependencies = new Map<Resource, Resource[]>();
   const dependenciesOf = (resource: Resource) => {
@@ -36,5 +41,5 @@ function predecessorsAmong(resources: readonly Resource[]): [Resource, Resource[
   for (const resource of stronglyConnected(resources, dependenciesOf).flat()) {
     nearest.set(resource, [...new Set(dependencies.get(resource)!.flatMap((one) => (counted.has(one) ? one : nearest.get(one) ?? [])))]);
   }
-  return [...nearest].filter(([resource]) => counted.has(resource));
+  return new Map([...nearest].filter(([resource]) => counted.has(resource)));
 }

@@ -108,6 +108,11 @@ test('a disabled rule brings no load', () => {
   expect(active({ Flow: lasting(12, 600), On: daily('03:00', 'Flow'), Off })).toBe(12);
 });
 
+test.each([[12, 14], [21, 21]])('a state machine of %d queries whose only rule is disabled stands alone', (queries, peak) => {
+  const Off = resource('Events::Rule', { ScheduleExpression: 'cron(0 3 * * ? *)', State: 'DISABLED', Targets: [{ Arn: { Ref: 'Old' } }] });
+  expect(active({ Old: lasting(queries, 600), Off, New: lasting(14, 600), On: daily('03:00', 'New') })).toBe(peak);
+});
+
 test('DDL and DML are added up apart', () => {
   const report = check({ ...pair(fanOut(12, retriedQuery('ALTER TABLE t ADD PARTITION (d = 1)'), taking(600)), '03:00') });
   expect(report.findings).toEqual([]);

@@ -89,6 +89,11 @@ describe('an API', () => {
     expect(behind(1, [1, burst]).findings).toMatchObject([{ rule, observed: burst }]);
   });
 
+  test.each([[150, []], [151, [expect.stringMatching(/admit 151 requests a second and 150 starts/)]]])('that admits %d starts a second is unchecked past their rate', (rate, reasons) => {
+    const { findings, unchecked } = check({ Flow: single(state.pass()), ...restApi(STARTS_FLOW, [rate, rate]) });
+    expect([findings, unchecked.map(({ reason }) => reason)]).toEqual([[], reasons]);
+  });
+
   test('with no throttle is unknown load', () => {
     expect(rowOf(behind(10))!.unknown).toEqual(['Flow']);
   });
@@ -174,6 +179,12 @@ test("a finding on a stream's function says where its figure comes from", () => 
   const Feed = resource('Lambda::EventSourceMapping', { FunctionName: ref('Fn'), EventSourceArn: attribute('Stream'), StartingPosition: 'LATEST' });
   expect(findingOf(check({ ...QUERYING, Stream: resource('Kinesis::Stream', { ShardCount: 21 }), Feed }), RISK).message)
     .toMatch(/going by the stream's shards times the ParallelizationFactor of Feed\.$/);
+});
+
+test('custom resources on the two sides of one that stands between them do not add up', () => {
+  const call = (...DependsOn: string[]) => resource('CloudFormation::CustomResource', { ServiceToken: attribute('Fn') }, { DependsOn });
+  const first = numbered('First', 12, () => call());
+  expect(active({ ...QUERYING, ...first, Between: call(...Object.keys(first)), ...numbered('Last', 12, () => call('Between')) })).toBe(12);
 });
 
 describe('a state machine that submits a job which may run queries', () => {

@@ -89,6 +89,19 @@ test.each([['01:01', [2]], ['01:02', []]])("a job's own trigger at 01:00 shares 
   expect(found).toMatchObject(figures.map((observed) => ({ observed, logicalId: 'Flow', message: expect.stringContaining('Flow (1) and Nightly (1)') })));
 });
 
+describe("a job's own triggers at 01:00", () => {
+  const trigger = resource('Glue::Trigger', { Type: 'SCHEDULED', Schedule: 'cron(0 1 * * ? *)', Actions: [JOB] });
+  const run = state.task('glue:startJobRun.sync', JOB);
+
+  test('hide no overrun at noon', () => {
+    expect(findingsIn({ ...job(), One: trigger, Two: trigger, Flow: fanOut(2, run), Timer: daily('12:00', 'Flow') })).toMatchObject([{ observed: 2 }]);
+  });
+
+  test.each([['01:39', 1], ['01:40', 0]])('last as long as a run is declared to: a start at %s', (time, count) => {
+    expect(findingsIn({ ...job(), One: trigger, Flow: single(run, taking(2400)), Timer: daily(time, 'Flow') })).toHaveLength(count);
+  });
+});
+
 test('each state machine that overruns a function by hand has its own finding', () => {
   const found = findingsIn({ ...reserving(7), Wide: fanOut(20, invoking('Fn')), Narrow: fanOut(8, invoking('Fn')), Fits: fanOut(7, invoking('Fn')) });
   expect(found.map(({ logicalId, observed }) => `${logicalId} ${observed}`).sort()).toEqual(['Narrow 8', 'Wide 20']);

@@ -20,6 +20,8 @@ export interface Sources {
   /** Of every state machine, caller and Glue job, and of each function or job that is itself one of these starters. */
   readonly starters: Starter[];
   readonly callers: QueryCaller[];
+  /** The state machines that a rule, schedule or pipe would start, were it not switched off. */
+  readonly switchedOff: ReadonlySet<Resource>;
 }
 
 type Readers = readonly (readonly [type: string, read: (resource: Resource) => Wire[]])[];
@@ -46,13 +48,14 @@ export function sourcesOf(deployment: Deployment): Sources {
   const holders = access.queryCallers(new Set(scheduled.flatMap(({ role }) => (role ? principalsAt(role) : NONE))));
   // A job's own schedules share its cap with the state machines that run it.
   const jobs = machines.length > 0 ? deployment.ofType(TYPES.job) : NONE;
-  const starters = machines.length + holders.size === 0 ? [] : new Search(deployment, access).startersOf(machines, [...holders.keys(), ...jobs]);
+  const search = new Search(deployment, access);
+  const starters = machines.length + holders.size === 0 ? [] : search.startersOf(machines, [...holders.keys(), ...jobs]);
 
   const byTarget = groupBy(holders.size === 0 ? NONE : starters, ({ target }) => target);
   const callers = Array.from(holders, ([resource, condition]): QueryCaller =>
     ({ resource, condition, instances: instancesOf(resource) ?? tasksOf(byTarget.get(resource)), timeoutSeconds: timeoutSecondsOf(resource) }));
   callers.push(...scheduled.filter(({ condition }) => condition !== false).map(({ role: _, ...caller }) => caller));
-  return onceEach({ starters, callers }, deployment);
+  return onceEach({ starters, callers, switchedOff: new Set(machines.filter((machine) => search.isSwitchedOff(machine))) }, deployment);
 }
 
 function onceEach(sources: Sources, deployment: Deployment): Sources {
@@ -60,7 +63,7 @@ function onceEach(sources: Sources, deployment: Deployment): Sources {
   if (distinct.length === deployment.resources.length) return sources;
   const kept = new Set(distinct);
   const isKept = ({ resource }: Starter | QueryCaller) => kept.has(resource);
-  return { starters: sources.starters.filter(isKept), callers: sources.callers.filter(isKept) };
+  return { ...sources, starters: sources.starters.filter(isKept), callers: sources.callers.filter(isKept) };
 }
 
 function ownOfType(deployment: Deployment, type: string): Resource[] {
@@ -98,6 +101,10 @@ class Search {
       principalsAmong(own).forEach((principal) => pending.add(principal));
     }
     return starters;
+  }
+
+  public isSwitchedOff(target: Resource): boolean {
+    return this.wiresByTarget.get(target)?.some(({ condition }) => condition === false) ?? false;
   }
 
   private read(readers: Readers, isWanted: (resource: Resource) => boolean = () => true): void {

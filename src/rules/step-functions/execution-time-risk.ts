@@ -3,7 +3,7 @@ import { observedRun } from './observed-run';
 import { ExecutionGauge, isExecution } from '../../budget/executions';
 import { mayBeOver } from '../../budget/gauge';
 import { formatSeconds, quote } from '../../util/format';
-import { stateOfLoop, Visit, visitsIn, waitsForRecord } from '../../workflow/facts/plan';
+import { stateOfLoop, waitsForRecord } from '../../workflow/facts/plan';
 import { usual } from '../../workflow/measures/amount';
 import { Dialect } from '../dialect';
 import { executionName } from '../gauge-wording';
@@ -41,9 +41,7 @@ function timeoutOf({ workflow }: ExecutionGauge): number {
 /** Past the quota, `execution-time` reports it. With nothing declared, the timeout is taken to be how the run is meant to end. */
 function outlastsItsTimeout(gauge: ExecutionGauge): boolean {
   const { certain, limit, execution, workflow } = gauge;
-  const isCutShort = ({ seconds, timeout = Infinity }: Visit) => seconds !== undefined && seconds.min > timeout;
-  return certain > timeoutOf(gauge) && certain <= limit.low && !execution.graph.parent && workflow.machine.workload.taskSeconds.size > 0
-    && !visitsIn(execution.plan).some(isCutShort);
+  return certain > timeoutOf(gauge) && certain <= limit.low && !execution.graph.parent && workflow.machine.workload.taskSeconds.size > 0;
 }
 
 function timedOut(gauge: ExecutionGauge): Violation {

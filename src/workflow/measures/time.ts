@@ -44,7 +44,7 @@ function ownTime({ state: { type, task }, seconds, timeout = Infinity, call }: V
   const least = inChild && task!.pattern !== 'token' && inChild.least < Infinity ? inChild.least : call.isSlow && !awaitsWork(task) ? 0 : seconds!.min;
   const likely = Math.max(call.awaits ? seconds!.likely ?? 0 : 0, inChild ? usual(inChild) : 0);
   const most = Math.min(seconds!.max, timeout, child && task!.pattern !== 'token' ? child.longest : Infinity);
-  return { ...fixed(likely, Math.max(most, likely)), floor: 0, least: Math.min(least, likely) };
+  return { ...fixed(likely, Math.max(most, likely)), floor: 0, least: Math.min(least, likely, timeout) };
 }
 
 /** With undeclared tasks at their assumed time, and nothing retried. `most` is finite where no slow work is assumed. */

@@ -135,6 +135,6 @@ test('policies that cannot match are not resolved', () => {
   const policy = () => resource('IAM::Policy', { Roles: [ref('Role')], ...document(allow(['s3:GetObject', 'athena:GetQueryResults'], sub('${Bucket.Arn}/*'))) });
   const deployment = deploymentWith(numbered('Policy', 300, policy));
   const resolve = jest.spyOn(deployment.stacks[0], 'resolve');
-  expect(sourcesOf(deployment)).toEqual({ starters: [], callers: [] });
+  expect(sourcesOf(deployment)).toMatchObject({ starters: [], callers: [] });
   expect(resolve).not.toHaveBeenCalled();
 });

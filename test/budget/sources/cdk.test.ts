@@ -113,7 +113,7 @@ test("a state machine's tasks make no starter and no caller", () => {
     const query = new tasks.AthenaStartQueryExecution(stack, 'Query', { queryString: 'SELECT 1' });
     const child = new tasks.StepFunctionsStartExecution(stack, 'Go', { stateMachine: machine(stack, 'Child', query) });
     machine(stack, 'Flow', new sfn.DistributedMap(stack, 'Each').itemProcessor(child));
-  })).toEqual({ starters: [], callers: [] });
+  })).toMatchObject({ starters: [], callers: [] });
 });
 
 test('imported roles and managed policies', () => {

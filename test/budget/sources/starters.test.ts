@@ -110,7 +110,7 @@ test('an AppSync data source starts what its role may', () => {
 });
 
 test('a function that neither queries nor starts anything has no starters listed', () => {
-  expect(read({ Role: role(allow('s3:GetObject')), Fn: lambda(), Rule: rule({}, { Arn: attribute('Fn') }) })).toEqual({ starters: [], callers: [] });
+  expect(read({ Role: role(allow('s3:GetObject')), Fn: lambda(), Rule: rule({}, { Arn: attribute('Fn') }) })).toMatchObject({ starters: [], callers: [] });
 });
 
 describe('APIs', () => {

@@ -31,9 +31,9 @@ describe('execution time', () => {
     expect(rulesOf(timed(figureIn(fix, /TimeoutSeconds to ([\d,]+)/), 800))).toEqual([]);
   });
 
-  test("a declared time that the task's own timeout cuts short passes no timeout", () => {
-    const definition = sequence({ Work: state.lambda({ TimeoutSeconds: 300 }) }, { TimeoutSeconds: 600 });
-    expect(rulesOf(check(definition, { TaskSeconds: { Work: 900 } }))).toEqual([]);
+  test.each([[300, []], [301, ['execution-time-risk']]])("a declared time counts up to the task's own timeout, before a Wait of %d s", (wait, rules) => {
+    const definition = sequence({ Work: state.lambda({ TimeoutSeconds: 300 }), Nap: state.wait(wait) }, { TimeoutSeconds: 600 });
+    expect(rulesOf(check(definition, { TaskSeconds: { Work: 900 } }))).toEqual(rules);
   });
 
   test("a Map runs as wide as its parameter's default", () => {

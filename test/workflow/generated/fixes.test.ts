@@ -40,7 +40,7 @@ test.each<[string, RegExp, (change: Change) => void]>([
   const left = advised.slice(0, 60).flatMap(({ flow: before, finding }) => {
     const flow: Flow = JSON.parse(JSON.stringify(before));
     const [advice] = pattern.exec(finding.fix)!;
-    const nodes = [...(advice.includes("'") ? advice : finding.state!).matchAll(NAME)].map(([, id]) => nodesIn(flow.body)[Number(id)]);
+    const nodes = [...(advice.includes("'") ? advice : finding.state ?? '').matchAll(NAME)].map(([, id]) => nodesIn(flow.body)[Number(id)]);
     apply({ flow, nodes, advice, figure: figureIn(advice, pattern) });
     return findingsOf(flow).filter((after) => isSameCause(finding, after))
       .map(({ message }) => `${finding.fix} => ${message} ${JSON.stringify(before)}`);
