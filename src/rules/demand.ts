@@ -66,10 +66,9 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
   const isGlueRun = ({ state }: Step) => calls(state.task, 'glue', 'startJobRun');
   // Starts with different inputs may be narrower than the widest, by which they are counted.
   const atLeast = new Set(load?.timed.map(({ schedule }) => schedule)).size > 1 ? 'at least ' : '';
-  const untimed = contributors.find((share) => share.load?.isUntimed);
+  const untimed = contributors.length > 1 && contributors.find((share) => share.load?.isUntimed);
   const assumptions = [
     contributors.length > 1 && (at === undefined || contributors.some(isAtAnyTime)) && 'they run at the same time',
-    contributors.length > 1 && untimed && `${labelOf(untimed)} may still be running at any hour, since it has no timeout`,
     executions > 1 && load?.cause !== 'observed' && `${atLeast}${formatNumber(executions)} executions overlap${reason}`,
     unsized.length > 0 && `${listSome(unsized)} ${unsized.length > 1 ? 'run' : 'runs'} at full width`,
     undeclared.some((step) => !isGlueRun(step)) && `an undeclared task takes ${ASSUMED_REQUEST_SECONDS} s, or ${ASSUMED_SLOW_SECONDS} s if it starts a query or a job`,
@@ -81,6 +80,7 @@ export function assumptionsOf({ contributors, at, observed }: Demand): string {
     ...isTimed && load?.held!.task?.seconds?.basis === 'observed' ? [`${quote(load.held!.task.state.name)} take ${formatNumber(load.held!.task.seconds.likely!)} s`] : [],
   ];
   return (assumptions.length === 0 ? '' : ` This assumes that ${listSome(assumptions, assumptions.length)}.`)
+    + (untimed ? ` ${labelOf(untimed)} may still be running at any hour, since it has no timeout.` : '')
     + (observations.length === 0 ? '' : ` The account saw ${listSome(observations)} in the weeks up to ${seen?.until}.`);
 }
 

@@ -5,7 +5,7 @@
 import { allOf, Condition, not } from './conditions';
 import type { Resource } from './resource';
 import { getOrCreate, mapDefined, NONE } from '../util/collections';
-import { asNumber, Json, stringsIn } from '../util/json';
+import { asNumber, asText, Json, stringsIn } from '../util/json';
 import { CLOSE, OPEN } from '../util/markers';
 
 export const REFERENCE_PATTERN = `${OPEN}\\d+${CLOSE}`;
@@ -116,6 +116,11 @@ export class References {
   /** `value` if every parameter keeps its default. */
   public assumed(value: Json | undefined): Json | undefined {
     return this.behind(value)?.assumed ?? value;
+  }
+
+  /** A text with each parameter in it at its default. */
+  public assumedText(text: string): string {
+    return isKnown(text) ? text : text.replace(REFERENCES, (marker) => asText(this.assumed(marker)) ?? marker);
   }
 
   public assumedNumber(value: Json | undefined): number | undefined {

@@ -60,13 +60,18 @@ export function allBehind(kind: Kind, value: Json | undefined, stack: Stack, ali
   const name = arn ? kind.arn.exec(arn)?.[1] : text.split(':', 1)[0];
   if (name === undefined) return NONE;
   const referenced = stack.references.behind(name)?.resource;
-  const candidates = referenced ? [referenced]
-    : indexOf(kind, stack.deployment).get(name)?.filter((one) => !isKnown(name) || isReachedBy(arn, stack, one));
+  const named = (key: string) => indexOf(kind, stack.deployment).get(key)?.filter((one) => !isKnown(key) || isReachedBy(arn, stack, one));
+  const candidates = referenced ? [referenced] : named(name) ?? named(byDefault(kind, name, stack));
   return (candidates ?? NONE).flatMap((one) => {
     const property = aliasesLeft > 0 ? kind.aliases?.[one.type] : undefined;
     if (property) return allBehind(kind, Written.of(one).text(property), one.stack, aliasesLeft - 1);
     return kind.types.includes(one.type) ? one : NONE;
   });
+}
+
+/** A name with its parameters at their defaults. Not that of a state machine, since what it is given can cause an error. */
+function byDefault(kind: Kind, name: string, { references }: Stack): string {
+  return kind === MACHINE ? name : references.assumedText(name);
 }
 
 /** Those whose ARN or reference stands anywhere in a text, such as a mapping template. */
@@ -117,7 +122,8 @@ function indexOf(kind: Kind, deployment: Deployment): Map<string, Resource[]> {
   return getOrCreate(indexes.get(deployment) ?? indexes.set(deployment, new Map()).get(deployment)!, kind, () => {
     const index = new Map<string, Resource[]>();
     for (const resource of deployment.ofType(...kind.types, ...Object.keys(kind.aliases ?? {}))) {
-      for (const name of new Set(namesOf(kind, resource))) if (typeof name === 'string') getOrCreate(index, name, () => []).push(resource);
+      const names = namesOf(kind, resource).flatMap((name) => (typeof name === 'string' ? [name, byDefault(kind, name, resource.stack)] : []));
+      for (const name of new Set(names)) getOrCreate(index, name, () => []).push(resource);
     }
     return index;
   });

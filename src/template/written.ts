@@ -1,12 +1,10 @@
 import { allOf, anyOf, Condition, implies, not } from './conditions';
 import { isPlainObject } from './functions';
-import { isKnown, REFERENCE_PATTERN } from './references';
 import { Resource } from './resource';
 import { Stack } from './stack';
 import { asList, asNumber, asText, at, isObject, Json, JsonObject, valuesIn } from '../util/json';
 
 const MAX_ALTERNATIVES = 16;
-const REFERENCES = new RegExp(REFERENCE_PATTERN, 'g');
 
 /**
  * A place in a template, for searching many resources of which few matter.
@@ -69,7 +67,7 @@ export class Written {
   /** The first text at a path, if every parameter keeps its default. */
   public assumedText(...path: string[]): string | undefined {
     const text = this.text(...path);
-    return text === undefined || isKnown(text) ? text : text.replace(REFERENCES, (marker) => asText(this.stack.references.assumed(marker)) ?? marker);
+    return text && this.stack.references.assumedText(text);
   }
 
   /** The highest number at a path, with parameters at their defaults; nothing if it may be absent or is not known. */

@@ -156,6 +156,13 @@ describe("a rule's input", () => {
     expect(active({ Flow: untimed, Few: under('IsTest', 3), Many: under('IsProd', 11) })).toBe(11);
   });
 
+  test.each([[999, []], [1000, ['value-range']]])('bounds States.ArrayRange: up to %d gives %j', (last, rules) => {
+    const Count = state.pass({ Parameters: { 'minutes.$': 'States.ArrayRange(0, $.last, 1)' } });
+    const counting = stateMachine(sequence({ Count, Each: each(state.pass(), { ItemsPath: '$.minutes', MaxConcurrency: 1 }) }));
+    const report = check({ Flow: counting, Night: daily('03:00', 'Flow', { last }), Noon: daily('12:00', 'Flow', { last: 5 }) });
+    expect(rulesOf(report)).toEqual(rules);
+  });
+
   test('reaches a child', () => {
     const Parent = single(state.task('states:startExecution.sync:2', { 'StateMachineArn': { Ref: 'Flow' }, 'Input.$': '$.job' }));
     expect(active({ Flow, Parent, Night: daily('03:00', 'Parent', { job: shops(6) }) })).toBe(6);

@@ -1,7 +1,7 @@
-import { JsonObject } from '../../src/util/json';
-import { attribute, lambda, ref } from '../budget/sources/support';
+import { Json, JsonObject } from '../../src/util/json';
+import { attribute, lambda, ref, sub } from '../budget/sources/support';
 import { check, daily, each, fanOut, invoking, retrying, schedule, single, taking, wideFanOut } from '../budget/support';
-import { findingOf, range, resource, rulesOf, sequence, state, stateMachine } from '../support/templates';
+import { ACCOUNT, checkStacks, findingOf, range, resource, rulesOf, sequence, state, stateMachine } from '../support/templates';
 import { figureIn } from '../workflow/support';
 
 const RULE = 'target-throttle-risk';
@@ -100,6 +100,12 @@ describe("a job's own triggers at 01:00", () => {
   test.each([['01:39', 1], ['01:40', 0]])('last as long as a run is declared to: a start at %s', (time, count) => {
     expect(findingsIn({ ...job(), One: trigger, Flow: single(run, taking(2400)), Timer: daily(time, 'Flow') })).toHaveLength(count);
   });
+});
+
+test.each<[Json, number]>([[sub('${Env}-dedupe'), 1], ['prod-dedupe', 1], ['test-dedupe', 0]])("a job in another template is found by its name's default: %j", (JobName, count) => {
+  const stackOf = (Resources: JsonObject) => ({ account: ACCOUNT, ...ROOMY, template: { Parameters: { Env: { Type: 'String', Default: 'prod' } }, Resources } });
+  const { findings } = checkStacks([job({ Name: sub('${Env}-dedupe') }), { Flow: fanOut(2, state.task('glue:startJobRun.sync', { JobName })) }].map(stackOf));
+  expect(findings.filter(({ rule }) => rule === RULE)).toHaveLength(count);
 });
 
 test('each state machine that overruns a function by hand has its own finding', () => {

@@ -67,6 +67,6 @@ function exposedIn(demand: Demand): Share[] {
 
 function unboundedStart(share: Share, target: string, fix: Fix): Violation {
   const { name } = share.load!.held!.task!.state;
-  const refused = `${quote(name)} does not retry when ${target} refuses a call`;
+  const refused = `nothing retries when ${target} refuses a call`;
   return { resource: share.resource, state: name, fix, message: `Nothing bounds how often ${startersBehind(share)} starts it, and ${refused}, so a burst fails executions.` };
 }

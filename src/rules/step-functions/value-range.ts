@@ -1,13 +1,16 @@
 import { logDestinationViolations } from './log-destinations';
 import { isKnown, knownPart } from '../../template/references';
+import { groupBy, maxBy, NONE } from '../../util/collections';
 import { formatNumber } from '../../util/format';
 import { asNumber, Json } from '../../util/json';
 import { evaluate, withSampleUuids } from '../../workflow/facts/evaluate';
 import { Machine } from '../../workflow/facts/machine';
+import { Step, Visit } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
 import { lengthOf } from '../../workflow/facts/values';
 import { Expression } from '../../workflow/graph/expression';
 import { State } from '../../workflow/graph/states';
+import { Workflow } from '../../workflow/measures/workflow';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
@@ -42,15 +45,20 @@ export const valueRange: Rule = {
   explanation: "Checks the timeouts, waits, retriers and Map settings of states, the size of `States.ArrayRange`, the text given to `States.Base64Encode`, `States.Base64Decode` and `States.Hash`, how deep intrinsic functions nest, the length of a query's `ClientRequestToken`, and that logging has exactly one destination.",
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [...new Set(Object.values(RANGES).flat().filter((end) => typeof end === 'string'))],
-  check: (analysis) => [...analysis.machines.flatMap(outOfRange), ...logDestinationViolations(analysis)],
+  check: (analysis) => [
+    ...analysis.machines.flatMap((machine) => outOfRange(machine, analysis.workflows.get(machine) ?? NONE)),
+    ...logDestinationViolations(analysis),
+  ],
 };
 
-function outOfRange(machine: Machine): Violation[] {
+function outOfRange(machine: Machine, workflows: readonly Workflow[]): Violation[] {
   const { resource, limits, states } = machine;
   const violations: Violation[] = [];
   const valueOf = (end: Range[number]) => (typeof end === 'string' ? limits.get(end).high : end);
+  const ranging = groupBy(workflows.flatMap(({ facts }) => facts.steps.filter(asksForRange)), ({ state }) => state);
   for (const state of states) {
-    checkState(state, machine, (setting, value, isLowerBound) => {
+    const followedRange = maxBy(ranging.get(state) ?? NONE, ({ longestRange }) => longestRange)?.longestRange ?? 0;
+    checkState(state, machine, followedRange, (setting, value, isLowerBound) => {
       const number = asNumber(value);
       if (number === undefined) return;
       const least = valueOf(RANGES[setting][0]);
@@ -63,7 +71,11 @@ function outOfRange(machine: Machine): Violation[] {
   return violations;
 }
 
-function checkState(state: State, { references, queries }: Machine, check: Check): void {
+function asksForRange(step: Step): step is Visit {
+  return step.kind === 'visit' && step.longestRange > 0;
+}
+
+function checkState(state: State, { references, queries }: Machine, followedRange: number, check: Check): void {
   const { task, seconds, heartbeat, retriers, map, payloads } = state;
   const written = (setting: Expression | undefined) => (setting?.op === 'literal' ? setting.value : undefined);
   check(task ? 'TimeoutSeconds' : 'Seconds', written(seconds));
@@ -78,15 +90,17 @@ function checkState(state: State, { references, queries }: Machine, check: Check
   const text = token && withSampleUuids(token, references);
   if (text !== undefined) check('The length of ClientRequestToken', knownPart(text).length, !isKnown(text));
 
+  let longestRange = followedRange;
   /** Gives how deep the intrinsic functions in it nest. */
   const checkCalls = (expression: Expression): number => {
     const { args, value: name, op } = expression;
     const depth = args.reduce((most, arg) => Math.max(most, checkCalls(arg)), 0);
     if (op === 'literal' || typeof name !== 'string') return depth;
-    if (name === 'States.ArrayRange') check('The number of items of States.ArrayRange', lengthOf(evaluate(expression, { references }))?.min);
+    if (name === 'States.ArrayRange') longestRange = Math.max(longestRange, lengthOf(evaluate(expression, { references }))?.min ?? 0);
     const input = /^States\.(Base64|Hash)/.test(name) ? written(args[0]) : undefined;
     if (typeof input === 'string') check('The length of the text to encode or hash', knownPart(input).length);
     return depth + 1;
   };
   if (!state.jsonata) payloads.forEach(({ expression }) => check('The depth of intrinsic functions', checkCalls(expression) || undefined));
+  check('The number of items of States.ArrayRange', longestRange || undefined);
 }

@@ -18,6 +18,8 @@ export interface Scope {
   readonly locals?: Fields;
   /** How many more items may be gone through one by one. */
   readonly fuel?: { items: number };
+  /** Takes the most items that `States.ArrayRange` was asked for. */
+  readonly ranges?: { longest: number };
 }
 
 /** What the evaluation of one lap of a loop depended on. */
@@ -110,7 +112,7 @@ function compare(op: Comparison, a: Value, b: Value, { notes, locals }: Scope): 
   return COMPARISONS[op](sign);
 }
 
-function call({ op, value: name }: Expression, values: Value[], { references, notes }: Scope): Value {
+function call({ op, value: name }: Expression, values: Value[], { references, notes, ranges }: Scope): Value {
   const [first, second, third] = values;
   switch (op) {
     case 'and': return values.includes(false) ? false : values.every((value) => value === true) || undefined;
@@ -125,6 +127,11 @@ function call({ op, value: name }: Expression, values: Value[], { references, no
     }
     // A parameter stays one, so that its default can be assumed.
     case 'number': return isReference(first as string) ? first : callFunction(op, values, name);
+    case 'range': {
+      const range = callFunction(op, values, name);
+      if (ranges && name === 'States.ArrayRange' && !notes?.assume) ranges.longest = Math.max(ranges.longest, lengthOf(range)?.min ?? 0);
+      return range;
+    }
     case 'uuid': return standIn(UUID, references);
     case 'text': {
       const texts = values.map((value) => textOf(value, references));

@@ -69,7 +69,8 @@ export class Follower {
     const { machine, notes, context } = this;
     const { references } = machine;
     if (++this.steps > MOST_EXACT_STEPS + MOST_STEPS_A_STATE * machine.states.length) throw new TooTangled();
-    const scope: Scope = { references, input, variables, context, result: undefined, notes, fuel: this.fuel };
+    const ranges = { longest: 0 };
+    const scope: Scope = { references, input, variables, context, result: undefined, notes, fuel: this.fuel, ranges };
     const setting = state.seconds && figureOf(evaluate(state.seconds, scope), references);
     const call = state.task && this.integrations.callOf(state, scope);
     const inner = state.map ? this.map(state, scope) : state.type === 'Parallel' ? this.parallel(state, scope) : undefined;
@@ -91,7 +92,8 @@ export class Follower {
     this.steps += Math.max(edges.length - USUAL_EDGES, 0);
 
     const seconds = call ? taskSecondsOf(state, machine) : setting;
-    return { kind: 'visit', state, edges, seconds, timeout: call && setting?.max, call, fanOut: inner?.fanOut, bodies: inner?.bodies ?? NONE };
+    const timeout = call && setting?.max;
+    return { kind: 'visit', state, edges, seconds, timeout, call, fanOut: inner?.fanOut, bodies: inner?.bodies ?? NONE, longestRange: ranges.longest };
   }
 
   private parallel(state: State, scope: Scope): Inner {

@@ -28,6 +28,8 @@ export interface Visit {
   readonly fanOut?: FanOut;
   /** The branches of a Parallel, or the iterations of a Map. */
   readonly bodies: readonly Passes[];
+  /** The most items that it asks of `States.ArrayRange`, with the values that reach it. */
+  readonly longestRange: number;
 }
 
 export interface FanOut {
