@@ -17,7 +17,7 @@ import { getOrCreate, groupBy, NONE, sumOf } from '../../util/collections';
 export type { QueryCaller, Starter, StarterKind } from './starter';
 
 export interface Sources {
-  /** Of every state machine, caller and Glue job, and of each function or job that is itself one of these starters. */
+  /** Of every state machine, caller and Glue job. */
   readonly starters: Starter[];
   readonly callers: QueryCaller[];
   /** The state machines that a rule, schedule or pipe would start, were it not switched off. */
@@ -91,16 +91,12 @@ class Search {
     const found = machines.flatMap((machine) => this.startersOfOne(machine, MACHINE));
     const starters = found.concat(this.broadStarters(machines, new Set(found.map(({ target }) => target))));
 
-    const pending = new Set([...callers, ...principalsAmong(starters)]);
-    if (pending.size > 0) this.readFunctionsAndJobs();
+    if (callers.length > 0) this.readFunctionsAndJobs();
     const kinds = [...STARTS.keys()];
-    for (const target of pending) {
+    return starters.concat([...new Set(callers)].flatMap((target) => {
       const kind = kinds.find(({ types }) => types.includes(target.type));
-      const own = kind ? this.startersOfOne(target, kind) : NONE;
-      own.forEach((starter) => starters.push(starter));
-      principalsAmong(own).forEach((principal) => pending.add(principal));
-    }
-    return starters;
+      return kind ? this.startersOfOne(target, kind) : NONE;
+    }));
   }
 
   public isSwitchedOff(target: Resource): boolean {
@@ -165,10 +161,6 @@ class Search {
 
 function wiresOfPrincipals(found: Found | undefined): Wire[] {
   return Array.from(found ?? NONE, ([resource, condition]) => ({ kind: 'principal', resource, condition, targets: NONE }));
-}
-
-function principalsAmong(starters: readonly Starter[]): Resource[] {
-  return starters.filter(({ kind }) => kind === 'principal').map(({ resource }) => resource);
 }
 
 function startersThrough({ kind, resource, condition: wired, variants }: Wire, target: Resource): Starter[] {

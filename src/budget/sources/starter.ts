@@ -35,7 +35,7 @@ export interface StartDetails {
 /** Something that starts a state machine or invokes a function. One for each target of a rule, and each route and stage of an API. */
 export interface Starter extends StartDetails {
   readonly kind: StarterKind;
-  /** The rule, schedule, pipe, API or mapping; for a principal, the function, job, task or role. Principals can form a ring. */
+  /** The rule, schedule, pipe, API or mapping; for a principal, the function, job, task or role. */
   readonly resource: Resource;
   /** The state machine, or the function, job or task. */
   readonly target: Resource;

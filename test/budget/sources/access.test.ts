@@ -124,10 +124,10 @@ describe('who may start a state machine', () => {
     });
   });
 
-  test('functions that invoke each other are each followed once', () => {
+  test('what invokes such a function is not read, since it bounds nothing', () => {
     const invoke = (id: string) => allow('lambda:InvokeFunction', attribute(id));
     expect(starts(read({ Role: role(allow(START, ref('Flow')), invoke('Other')), Fn: lambda(), OtherRole: role(invoke('Fn')), Other: lambda({ Role: attribute('OtherRole') }) })))
-      .toEqual(['principal Fn > Flow', 'principal Fn > Other', 'principal Other > Fn']);
+      .toEqual(['principal Fn > Flow']);
   });
 });
 

@@ -90,9 +90,10 @@ test('APIs and pipelines', () => {
     .toEqual({ 'POST /runs/{id}': { rate: 5, burst: 6 }, 'GET /': { rate: 100, burst: 200 }, 'ANY /go': { rate: 7, burst: 8 }, '': { n: 2 } });
 });
 
-test('a function that starts a state machine, and all that invokes it', () => {
+test('a function that queries and starts a state machine, and all that invokes it', () => {
   const sources = synthesized((stack) => {
     const fn = handler(stack);
+    mayQuery(fn);
     machine(stack).grantStartExecution(fn);
     const live = fn.addAlias('live');
     nightly(stack, new targets.LambdaFunction(live));
