@@ -95,7 +95,7 @@ class Search {
     const kinds = [...STARTS.keys()];
     return starters.concat([...new Set(callers)].flatMap((target) => {
       const kind = kinds.find(({ types }) => types.includes(target.type));
-      return kind ? this.startersOfOne(target, kind) : NONE;
+      return kind ? this.startersOfOne(target, kind) : [];
     }));
   }
 
