@@ -72,6 +72,12 @@ describe('ctas-location-refused', () => {
     expect(refused(sql, ENFORCED, name)).toMatchObject([{ severity: 'error', logicalId: 'Flow', state: 'Work', message: expect.stringContaining('Etl') }]);
   });
 
+  test('is an error where an earlier state gives the statement', () => {
+    const Work = state.task('athena:startQueryExecution.sync', { 'QueryString.$': '$.sql', 'WorkGroup': 'etl' });
+    const Flow = stateMachine(sequence({ Write: state.pass({ Result: { sql: EXTERNAL } }), Work }));
+    expect(check({ Etl: workGroup('etl', ENFORCED), Flow }).findings).toMatchObject([{ rule: 'ctas-location-refused', state: 'Work' }]);
+  });
+
   test.each<[string, string, JsonObject, Json?]>([
     ['a workgroup that does not enforce', EXTERNAL, { ...RESULTS, EnforceWorkGroupConfiguration: false }, undefined],
     ['another workgroup', EXTERNAL, ENFORCED, 'theirs'],

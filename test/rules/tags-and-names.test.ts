@@ -121,6 +121,13 @@ describe('names that are partly known', () => {
       expect(rulesOf(checkResources({ R }))).toEqual(rules);
     });
 
+  test.each([
+    ['$$.State.EnteredTime', ['name-format']], ['$$.Execution.StartTime', ['name-format']], ['$$.Execution.Id', ['name-format']], ['$$.Execution.Name', []],
+    ["States.ArrayGetItem(States.StringSplit($$.Execution.StartTime, 'T'), 0)", []], ["States.Hash($$.Execution.Id, 'MD5')", []],
+  ])('with %s in them give %j', (part, rules) => {
+    expect(starting({ 'Name.$': `States.Format('load-{}', ${part})` })).toEqual(rules);
+  });
+
   test('cause no error through what is not known', () => {
     expect(starting({ 'Name.$': "States.Format('run-{}', $.id)" })).toEqual([]);
     expect(starting({ 'Name.$': '$.id' })).toEqual([]);

@@ -108,6 +108,17 @@ test.each<[Json, number]>([[sub('${Env}-dedupe'), 1], ['prod-dedupe', 1], ['test
   expect(findings.filter(({ rule }) => rule === RULE)).toHaveLength(count);
 });
 
+test.each([['theirs', []], ['pull', [2]]])("a job that a rule's input names is followed: a second start names %s", (second, figures) => {
+  const Flow = single(state.task('glue:startJobRun.sync', { 'JobName.$': '$.job' }));
+  const rules = { One: daily('02:00', 'Flow', { job: 'pull' }), Two: daily('02:00', 'Flow', { job: second }) };
+  expect(findingsIn({ ...job({ Name: 'pull' }), Flow, ...rules }).map(({ observed }) => observed)).toEqual(figures);
+});
+
+test('state machines that overrun a function together are all told to retry', () => {
+  const flows = { Sales: fanOut(4, invoking('Fn')), Stock: fanOut(4, invoking('Fn')), One: daily('02:00', 'Sales'), Two: daily('02:00', 'Stock') };
+  expect(findingsIn({ ...reserving(7), ...flows })[0].fix).toContain('on every task that calls it');
+});
+
 test('each state machine that overruns a function by hand has its own finding', () => {
   const found = findingsIn({ ...reserving(7), Wide: fanOut(20, invoking('Fn')), Narrow: fanOut(8, invoking('Fn')), Fits: fanOut(7, invoking('Fn')) });
   expect(found.map(({ logicalId, observed }) => `${logicalId} ${observed}`).sort()).toEqual(['Narrow 8', 'Wide 20']);

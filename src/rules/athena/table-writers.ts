@@ -2,6 +2,8 @@ import { Analysis } from '../../budget/analysis';
 import { savedQueries } from '../../budget/resource-gauges';
 import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
+import { groupBy, mapDefined, NONE } from '../../util/collections';
+import { Machine } from '../../workflow/facts/machine';
 import { classify, Statement } from '../../workflow/facts/sql';
 
 interface TableWriter {
@@ -12,11 +14,18 @@ interface TableWriter {
 }
 
 /** The CTAS statements of tasks and saved queries that write their table to one kind of place. */
-export function tableWriters({ deployment, machines }: Analysis, place: Statement['tableLocation']): TableWriter[] {
+export function tableWriters({ deployment, machines, workflows }: Analysis, place: Statement['tableLocation']): TableWriter[] {
+  const writersIn = (machine: Machine): TableWriter[] => {
+    // A statement may come from a variable or from literal input.
+    const steps = (workflows.get(machine) ?? NONE).flatMap(({ facts }) => facts.steps);
+    const followed = mapDefined(steps, (step) => (step.kind === 'visit' ? step.call?.query : undefined));
+    const writing = [...machine.queries.values(), ...followed]
+      .filter(({ tableLocation, state }) => tableLocation === place && !state.task!.hasCredentials);
+    return Array.from(groupBy(writing, ({ state }) => state).values(),
+      ([{ state, workGroup, outputLocation }]) => ({ resource: machine.resource, state: state.name, workGroup, outputLocation }));
+  };
   return [
-    ...machines.flatMap(({ resource, queries }) => [...queries.values()]
-      .filter(({ tableLocation, state }) => tableLocation === place && !state.task!.hasCredentials)
-      .map(({ state, workGroup, outputLocation }) => ({ resource, state: state.name, workGroup, outputLocation }))),
+    ...machines.filter(({ queries }) => queries.size > 0).flatMap(writersIn),
     ...savedQueries(deployment).filter(({ sql }) => classify(sql).tableLocation === place)
       .map(({ resource }) => ({ resource, workGroup: deployment.find(TYPES.workGroup, resource.get('WorkGroup'), resource.environment) })),
   ];

@@ -1,4 +1,5 @@
 import { Analysis } from '../../budget/analysis';
+import { References } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { NAME_PROPERTIES, TYPES } from '../../template/types';
 import { groupBy, mapDefined } from '../../util/collections';
@@ -6,6 +7,7 @@ import { Json } from '../../util/json';
 import { withSampleUuids } from '../../workflow/facts/evaluate';
 import { visitsIn } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
+import { Fields, PARTIAL, Value } from '../../workflow/facts/values';
 import { State } from '../../workflow/graph/states';
 import { Violation } from '../rule';
 
@@ -44,13 +46,21 @@ export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
     const { resource, references, maps, starts } = machine;
     const addExecution = (name: string | undefined, state: State) => add('execution', resource, name && withSampleUuids(name, references), state.name);
     maps.forEach(({ name, map }) => add('Map label', resource, map!.label, name));
-    for (const state of starts) addExecution(textAt(state.arguments, { references }, 'Name'), state);
+    for (const state of starts) addExecution(textAt(state.arguments, { references, context: contextWithColons(references) }, 'Name'), state);
     // With the literals that reach it.
     for (const { plan } of (starts.length > 0 && workflows.get(machine)) || []) {
       for (const { call, state } of visitsIn(plan)) addExecution(call?.executionName, state);
     }
   });
   return names;
+}
+
+/** The times and ARNs of the context object are not known, but each holds a colon, which no name may. */
+function contextWithColons(references: References): Value {
+  const part = (label: string) => references.keyed(`context ${label}`, () => ({ label }));
+  const [time, Id] = [`${part('date')}T${part('hh')}:${part('mm:ss')}`, `arn:${part('...')}`];
+  const some = (fields: Fields): Fields => ({ ...fields, [PARTIAL]: true });
+  return some({ Execution: some({ Id, StartTime: time }), State: some({ EnteredTime: time }), StateMachine: some({ Id }) });
 }
 
 /** One task may start executions under many names, of which the first faulty one stands for the rest. */

@@ -64,7 +64,9 @@ function raiseCapAdvice(demand: Demand): string | undefined {
 
 export function targetRetryAdvice(demand: Demand): string {
   const { call, state, inChild } = callerOf(demand)!;
-  const retry = `retry ${call!.refusal}${inChild ? ` on ${quote(state.name)} of ${inChild.label}` : ''} with back-off and full jitter`;
+  const isShared = demand.contributors.filter(({ load, used }) => used > 0 && load?.held?.exposed).length > 1;
+  const where = isShared ? ' on every task that calls it,' : inChild ? ` on ${quote(state.name)} of ${inChild.label}` : '';
+  const retry = `retry ${call!.refusal}${where} with back-off and full jitter`;
   // A retrier's default of seven seconds does not outlast a run.
   return demand.target!.resource?.type === TYPES.job ? `enable the job's JobRunQueuingEnabled, or ${retry} for as long as the other runs take` : retry;
 }

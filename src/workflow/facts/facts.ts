@@ -116,5 +116,5 @@ export class FactFinder implements Surroundings {
 
 /** Only then can an input change a plan. */
 function readsItsInput({ states }: Machine): boolean {
-  return states.some(({ type, map, seconds, task }) => type === 'Choice' || map || (seconds && seconds.op !== 'literal') || task?.service === 'sfn' || task?.service === 'athena');
+  return states.some(({ type, map, seconds, task }) => type === 'Choice' || map || (seconds && seconds.op !== 'literal') || /^(sfn|athena|glue)$/.test(task?.service ?? ''));
 }

@@ -134,9 +134,10 @@ export class Integrations {
   constructor(private readonly machine: Machine, private readonly surroundings: Surroundings) {}
 
   public callOf(state: State, scope: Scope): Call {
-    const fixed = getOrCreate(this.fixed, state, () => this.fixedCall(state));
+    const fixed = getOrCreate(this.fixed, state, () => this.plainCall(state, { references: this.machine.references }));
     if (!fixed.dependsOnData) return fixed;
     if (fixed.query) return this.withQuery(fixed, queryOf(state, scope, this.machine.resource, this.surroundings.reservations));
+    if (state.task!.service !== 'sfn') return { ...this.plainCall(state, scope), dependsOnData: true };
     const given: Value = evaluate(state.arguments, scope);
     const input: Value = select(given, 'Input');
     const name: Value = select(given, 'Name');
@@ -153,13 +154,14 @@ export class Integrations {
     return `${isComputed(name, references)} ${known.length > limits.get('sfn.name-length').high} ${[...new Set(known.match(/[^\w.-]/gu))].join('')}`;
   }
 
-  /** What holds of a task whatever the data. */
-  private fixedCall(state: State): Call {
+  /** With no data in `scope`, this holds of a task whatever the data. */
+  private plainCall(state: State, scope: Scope): Call {
     const { service, action, pattern, isSdk, functionArn } = state.task!;
     const { resource, references, queries } = this.machine;
     const row = INTEGRATIONS.get(`${service}:${action}`);
-    const argument = (key: string) => textAt(state.arguments, { references }, key);
-    const target = row?.target?.[1](functionArn ?? argument(row.target[0]), resource.stack);
+    const argument = (key: string) => textAt(state.arguments, scope, key);
+    const targetName = row?.target && (functionArn ?? argument(row.target[0]));
+    const target = row?.target?.[1](targetName, resource.stack);
     const isQueued = service === 'lambda' && argument('InvocationType') === 'Event';
     const startsChild = calls(state.task, 'sfn', 'startExecution', 'startSyncExecution');
     const started = startsChild ? this.surroundings.startedBy(state) : undefined;
@@ -178,8 +180,8 @@ export class Integrations {
       query: undefined,
       child: undefined,
       executionName: undefined,
-      dependsOnData: startsChild,
-      key: '',
+      dependsOnData: startsChild || (!target && isComputed(targetName ?? '', references)),
+      key: target ? `${target.stack.id} ${target.logicalId}` : '',
     };
     const query = queries.get(state);
     return query ? this.withQuery({ ...call, dependsOnData: query.uncertain || isKindOpen(query.sql) }, query) : call;
@@ -202,7 +204,7 @@ export class Integrations {
     const slots = task!.pool && this.surroundings.pools.slotsFor(quota, setting('Name'), setting('Slots'), this.machine.resource);
     const holds = query.reserved ? NONE : slots ? [slots] : [quota, ALL_QUERIES];
     // A pool paces its own calls to Athena.
-    return { ...call, query, holds, rates: slots ? NONE : call.rates, key: `${query.kind} ${query.uncertain} ${query.reserved}` };
+    return { ...call, query, holds, rates: slots ? NONE : call.rates, key: `${query.kind} ${query.uncertain} ${query.reserved} ${query.tableLocation}` };
   }
 
   private isPolled(row: Integration, state: State): boolean {

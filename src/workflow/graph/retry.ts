@@ -14,6 +14,8 @@ export interface Retrier {
   readonly isOpen: boolean;
   /** Whether it is for faults that are too rare to warn about, or is never reached. */
   readonly isRare: boolean;
+  /** Whether it is only for calls that are refused, and so take no time. */
+  readonly isForRefusals: boolean;
   /** Whether it asks again and again until work is ready, which every run and every item then does. */
   readonly polls: boolean;
 }
@@ -21,6 +23,7 @@ export interface Retrier {
 /** Faults of the Lambda service itself, which the CDK retries on every invocation. */
 const LAMBDA_FAULTS = new Set<Json>(['Service', 'AWSLambda', 'SdkClient', 'ClientExecutionTimeout'].map((name) => `Lambda.${name}Exception`));
 
+const REFUSAL = /\.(TooManyRequests|Throttling|ConcurrentRunsExceeded)Exception$/;
 /** An error that is neither a service's, whose names have a dot, nor one of throttling. */
 const NOT_READY = /^(?!.*(throttl|toomany|limit|busy|unavailable|transient|retr|timeout))[^.]+$/i;
 /** Fewer retries, or a steeper back-off with no cap, are for mishaps. */
@@ -54,6 +57,7 @@ function retrierOf(raw: Json, references: References): Retrier {
     written: { MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds },
     isOpen: [raw, MaxAttempts, IntervalSeconds, BackoffRate, MaxDelaySeconds].some(isReference),
     isRare: errors.every((error) => LAMBDA_FAULTS.has(error)),
+    isForRefusals: errors.every((error) => LAMBDA_FAULTS.has(error) || (typeof error === 'string' && REFUSAL.test(error))),
     polls: attempts >= FEWEST_POLLS && isSteady && errors.length > 0 && errors.every((error) => typeof error === 'string' && isKnown(error) && NOT_READY.test(error)),
   };
 }

@@ -26,7 +26,8 @@ export function knownTime(workflow: Workflow): Measure<Amount> {
       const { retriers, graph } = visit.state;
       const once = inside ? { ...inside, floor: 0 } : ownTime(visit, workflow);
       if (retriers.length === 0) return once;
-      const timeOf = (retrier: Retrier, attempts: number) => times(attempts, usual(once)) + backOff(retrier, attempts);
+      const timeOf = (retrier: Retrier, attempts: number) =>
+        (retrier.isForRefusals && !inside ? 0 : times(attempts, usual(once))) + backOff(retrier, attempts);
       const polling = sumOf(retriers, (one) => (one.polls ? timeOf(one, one.attempts) : 0));
       const counted = graph.express ? ENOUGH_RETRIES : Infinity;
       const likely = retriers.map((one) => (one.isRare || one.polls ? 0 : timeOf(one, Math.min(one.attempts, counted))));

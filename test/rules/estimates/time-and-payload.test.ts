@@ -36,6 +36,10 @@ describe('execution time', () => {
     expect(rulesOf(check(definition, { TaskSeconds: { Work: 900 } }))).toEqual(rules);
   });
 
+  test.each([['Lambda.TooManyRequestsException', []], ['States.TaskFailed', ['execution-time-risk']]])('100 s of work retried on %s gives %j', (error, rules) => {
+    expect(found(sequence({ Work: state.lambda({ Retry: [{ ErrorEquals: [error] }] }) }), { TaskSeconds: { Work: 100 } })).toEqual(rules);
+  });
+
   test("a Map runs as wide as its parameter's default", () => {
     const definition = sequence({ Each: state.map(nap(10), { MaxConcurrency: { Ref: 'P' } }) });
     expect([20, 2].map((width) => found(definition, { Items: { Each: 100 } }, parameter(width)))).toEqual([[], ['execution-time-risk']]);
