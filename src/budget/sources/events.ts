@@ -43,6 +43,7 @@ export function wiresOfTopicRule(resource: Resource): Wire[] {
 }
 
 export function wiresOfPipeline(resource: Resource): Wire[] {
+  const isVariable = (placeholder: string) => placeholder.startsWith('#');
   const pipeline = Written.of(resource);
   return pipeline.all('Stages', 'Actions').flatMap((action) => {
     const [kind, key] = PIPELINE_ACTIONS.get(action.text('ActionTypeId', 'Provider') ?? '') ?? [];
@@ -52,7 +53,7 @@ export function wiresOfPipeline(resource: Resource): Wire[] {
       targets: targetsAt(place, kind),
       condition: place.when,
       role: action.all('RoleArn')[0] ?? pipeline.all('RoleArn')[0],
-      variants: () => [{ input: action.text('Configuration', 'InputType') === 'FilePath' ? undefined : jsonAt(sole(action, 'Configuration', 'Input')) }],
+      variants: () => [{ input: action.text('Configuration', 'InputType') === 'FilePath' ? undefined : jsonAt(sole(action, 'Configuration', 'Input'), isVariable) }],
     }));
   });
 }

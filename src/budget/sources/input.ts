@@ -2,8 +2,8 @@ import { REFERENCE_PATTERN } from '../../template/references';
 import { Written } from '../../template/written';
 import { asText, isObject, Json, JSON_STRING_PATTERN, tryJson } from '../../util/json';
 
-/** Of an input transformer, and of Scheduler: `<aws.scheduler.scheduled-time>`. */
-const PLACEHOLDER = /<([\w.$-]+)>/g;
+/** Of an input transformer and of Scheduler, `<aws.scheduler.scheduled-time>`; or of CodePipeline, `#{Source.CommitId}`. */
+const PLACEHOLDER = /<([\w.$-]+)>|#\{[\w.@-]+\}/g;
 const STRING_OR_REFERENCE = new RegExp(`${JSON_STRING_PATTERN}|${REFERENCE_PATTERN}`, 'g');
 
 /** JSON that a template holds as text or as an object. A placeholder that `isFilled` picks becomes a reference. */
@@ -11,7 +11,7 @@ export function jsonAt(place: Written | undefined, isFilled: (name: string) => b
   const value = place?.value;
   if (!place || isObject(value)) return value;
   const text = asText(value)
-    ?.replace(PLACEHOLDER, (whole, name: string) => (isFilled(name) ? place.stack.references.fresh({ label: name }) : whole))
+    ?.replace(PLACEHOLDER, (whole, name: string = whole) => (isFilled(name) ? place.stack.references.fresh({ label: name }) : whole))
     .replace(STRING_OR_REFERENCE, (match) => (match[0] === '"' ? match : `"${match}"`));
   return tryJson(text ?? '');
 }

@@ -25,7 +25,7 @@ export const athenaActiveQueriesRisk: Rule = {
         const loose = notAwaited(left);
         const name = loose && quote(loose.name);
         const how = loose?.task!.service === 'lambda' ? 'by leaving out InvocationType: Event' : 'with .sync';
-        const wait = name ? `Wait for ${name} ${how}, so that MaxConcurrency bounds its queries. ` : '';
+        const wait = name ? `Wait for ${name} ${how}, so that its queries do not pile up. ` : '';
         const detail = name && `, since ${name} does not wait for what it starts`;
         return demandAtRisk(left, (dialect) => wait + activeQueriesFix(left, analysis, excused, dialect), detail);
       }, new Set(reported.map(({ resource }) => resource)));

@@ -4,6 +4,7 @@ import { isLogged } from '../../template/logging';
 import { isKnown, knownPart } from '../../template/references';
 import { quote } from '../../util/format';
 import { certainFault, characterFault, lengthFault } from '../faults';
+import { ifReached } from '../followed';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
@@ -67,7 +68,7 @@ export const nameFormat: Rule = {
   },
 };
 
-function violationOf({ kind, resource, state, value }: Name, analysis: Analysis): Violation | undefined {
+function violationOf({ kind, resource, state, value, visit }: Name, analysis: Analysis): Violation | undefined {
   const { quota, forbidden, allowed, other } = kind === 'state machine' && isLogged(resource) ? LOGGED_MACHINE : FORMATS[kind];
   const limit = analysis.limit(resource, quota);
   let length: number | undefined;
@@ -84,5 +85,5 @@ function violationOf({ kind, resource, state, value }: Name, analysis: Analysis)
     return undefined;
   }
   const fix = `Use 1 to ${limit.high} characters${allowed === 'any' ? '' : `: ${allowed}`}.`;
-  return { resource, state, message, fix, limit: length === undefined ? undefined : limit, observed: length };
+  return ifReached({ resource, state, message, fix, limit: length === undefined ? undefined : limit, observed: length }, visit, analysis);
 }

@@ -2,10 +2,9 @@ import { Analysis } from '../../budget/analysis';
 import { References } from '../../template/references';
 import { Resource } from '../../template/resource';
 import { NAME_PROPERTIES, TYPES } from '../../template/types';
-import { groupBy, mapDefined } from '../../util/collections';
 import { Json } from '../../util/json';
 import { withSampleUuids } from '../../workflow/facts/evaluate';
-import { visitsIn } from '../../workflow/facts/plan';
+import { Visit, visitsIn } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
 import { Fields, PARTIAL, Value } from '../../workflow/facts/values';
 import { State } from '../../workflow/graph/states';
@@ -20,6 +19,8 @@ export interface Name {
   readonly resource: Resource;
   readonly state?: string;
   readonly value: Json | undefined;
+  /** Where the value was followed to the state. */
+  readonly visit?: Visit;
 }
 
 export const NAMED_TYPES: ReadonlyMap<string, NameKind> = new Map([
@@ -35,8 +36,8 @@ export const NAMED_TYPES: ReadonlyMap<string, NameKind> = new Map([
 /** Every name that the templates choose, but those of states. */
 export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
   const names: Name[] = [];
-  const add = (kind: NameKind, resource: Resource, value: Json | undefined, state?: string) => {
-    if (value !== undefined && value !== null) names.push({ kind, resource, state, value });
+  const add = (kind: NameKind, resource: Resource, value: Json | undefined, state?: string, visit?: Visit) => {
+    if (value !== undefined && value !== null) names.push({ kind, resource, state, value, visit });
   };
   NAMED_TYPES.forEach((kind, type) => {
     const path = NAME_PROPERTIES.get(type)!;
@@ -44,12 +45,13 @@ export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
   });
   machines.forEach((machine) => {
     const { resource, references, maps, starts } = machine;
-    const addExecution = (name: string | undefined, state: State) => add('execution', resource, name && withSampleUuids(name, references), state.name);
+    const addExecution = (name: string | undefined, state: State, visit?: Visit) =>
+      add('execution', resource, name && withSampleUuids(name, references), state.name, visit);
     maps.forEach(({ name, map }) => add('Map label', resource, map!.label, name));
     for (const state of starts) addExecution(textAt(state.arguments, { references, context: contextWithColons(references) }, 'Name'), state);
     // With the literals that reach it.
     for (const { plan } of (starts.length > 0 && workflows.get(machine)) || []) {
-      for (const { call, state } of visitsIn(plan)) addExecution(call?.executionName, state);
+      for (const visit of visitsIn(plan)) addExecution(visit.call?.executionName, visit.state, visit);
     }
   });
   return names;
@@ -65,9 +67,11 @@ function contextWithColons(references: References): Value {
 
 /** One task may start executions under many names, of which the first faulty one stands for the rest. */
 export function faultsOf(names: readonly Name[], violationOf: (name: Name) => Violation | undefined): Violation[] {
-  const faulty = mapDefined(names, (name) => {
-    const violation = violationOf(name);
-    return violation && { violation, place: `${name.resource.stack.id} ${name.resource.logicalId} ${name.kind} ${name.state}` };
-  });
-  return Array.from(groupBy(faulty, ({ place }) => place).values(), ([{ violation }]) => violation);
+  const faults = new Map<string, Violation>();
+  for (const name of names) {
+    const place = `${name.resource.stack.id} ${name.resource.logicalId} ${name.kind} ${name.state}`;
+    const violation = faults.has(place) ? undefined : violationOf(name);
+    if (violation) faults.set(place, violation);
+  }
+  return [...faults.values()];
 }

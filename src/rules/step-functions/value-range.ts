@@ -1,22 +1,24 @@
 import { logDestinationViolations } from './log-destinations';
+import { Analysis } from '../../budget/analysis';
 import { isKnown, knownPart } from '../../template/references';
-import { groupBy, maxBy, NONE } from '../../util/collections';
+import { NONE } from '../../util/collections';
 import { formatNumber } from '../../util/format';
 import { asNumber, Json } from '../../util/json';
 import { evaluate, withSampleUuids } from '../../workflow/facts/evaluate';
 import { Machine } from '../../workflow/facts/machine';
-import { Step, Visit } from '../../workflow/facts/plan';
+import { Visit } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
 import { lengthOf } from '../../workflow/facts/values';
 import { Expression } from '../../workflow/graph/expression';
 import { State } from '../../workflow/graph/states';
-import { Workflow } from '../../workflow/measures/workflow';
+import { ifReached } from '../followed';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
 /** The least value, and the most or the quota that gives it. */
 type Range = readonly [least: number | string, most: number | string];
 
+const RANGE_ITEMS = 'The number of items of States.ArrayRange';
 const RANGES = {
   'TimeoutSeconds': [1, 'sfn.state-timeout-seconds'],
   'HeartbeatSeconds': [1, 'sfn.state-timeout-seconds'],
@@ -29,7 +31,7 @@ const RANGES = {
   'ToleratedFailurePercentage': [0, 100],
   'ToleratedFailureCount': [0, Infinity],
   'The length of ClientRequestToken': ['athena.minimum-request-token-length', 'athena.request-token-length'],
-  'The number of items of States.ArrayRange': [0, 'sfn.array-range-items'],
+  [RANGE_ITEMS]: [0, 'sfn.array-range-items'],
   'The depth of intrinsic functions': [0, 'sfn.intrinsics-per-field'],
   'The length of the text to encode or hash': [0, 'sfn.intrinsic-input-length'],
 } as const satisfies Record<string, Range>;
@@ -45,37 +47,34 @@ export const valueRange: Rule = {
   explanation: "Checks the timeouts, waits, retriers and Map settings of states, the size of `States.ArrayRange`, the text given to `States.Base64Encode`, `States.Base64Decode` and `States.Hash`, how deep intrinsic functions nest, the length of a query's `ClientRequestToken`, and that logging has exactly one destination.",
   source: STEP_FUNCTIONS_QUOTAS_PAGE,
   quotas: [...new Set(Object.values(RANGES).flat().filter((end) => typeof end === 'string'))],
-  check: (analysis) => [
-    ...analysis.machines.flatMap((machine) => outOfRange(machine, analysis.workflows.get(machine) ?? NONE)),
-    ...logDestinationViolations(analysis),
-  ],
+  check: (analysis) => [...analysis.machines.flatMap((machine) => outOfRange(machine, analysis)), ...logDestinationViolations(analysis)],
 };
 
-function outOfRange(machine: Machine, workflows: readonly Workflow[]): Violation[] {
-  const { resource, limits, states } = machine;
+function outOfRange(machine: Machine, analysis: Analysis): Violation[] {
   const violations: Violation[] = [];
-  const valueOf = (end: Range[number]) => (typeof end === 'string' ? limits.get(end).high : end);
-  const ranging = groupBy(workflows.flatMap(({ facts }) => facts.steps.filter(asksForRange)), ({ state }) => state);
-  for (const state of states) {
-    const followedRange = maxBy(ranging.get(state) ?? NONE, ({ longestRange }) => longestRange)?.longestRange ?? 0;
-    checkState(state, machine, followedRange, (setting, value, isLowerBound) => {
-      const number = asNumber(value);
-      if (number === undefined) return;
-      const least = valueOf(RANGES[setting][0]);
-      const most = valueOf(RANGES[setting][1]);
-      if ((number >= least || isLowerBound) && number <= most) return;
-      const range = most === Infinity ? `${least} or more` : `${least} to ${formatNumber(most)}`;
-      violations.push({ resource, state: state.name, message: `${setting} is ${isLowerBound ? 'at least ' : ''}${number}; AWS accepts ${range}.`, fix: `Keep it within ${range}.` });
-    });
+  const withLongRange = new Set<State>();
+  const checkOf = (state: State, visit?: Visit): Check => (setting, value, isLowerBound) => {
+    const fault = faultOf(machine, setting, asNumber(value), isLowerBound);
+    const violation = fault && ifReached({ resource: machine.resource, state: state.name, ...fault }, visit, analysis);
+    if (violation) violations.push(violation);
+    if (violation && setting === RANGE_ITEMS) withLongRange.add(state);
+  };
+  for (const state of machine.states) checkState(state, machine, checkOf(state));
+  for (const step of (analysis.workflows.get(machine) ?? NONE).flatMap(({ facts }) => facts.steps)) {
+    if (step.kind === 'visit' && step.longestRange > 0 && !withLongRange.has(step.state)) checkOf(step.state, step)(RANGE_ITEMS, step.longestRange);
   }
   return violations;
 }
 
-function asksForRange(step: Step): step is Visit {
-  return step.kind === 'visit' && step.longestRange > 0;
+function faultOf({ limits }: Machine, setting: keyof typeof RANGES, number: number | undefined, isLowerBound?: boolean) {
+  if (number === undefined) return undefined;
+  const [least, most] = RANGES[setting].map((end: Range[number]) => (typeof end === 'string' ? limits.get(end).high : end));
+  if ((number >= least || isLowerBound) && number <= most) return undefined;
+  const range = most === Infinity ? `${least} or more` : `${least} to ${formatNumber(most)}`;
+  return { message: `${setting} is ${isLowerBound ? 'at least ' : ''}${number}; AWS accepts ${range}.`, fix: `Keep it within ${range}.` };
 }
 
-function checkState(state: State, { references, queries }: Machine, followedRange: number, check: Check): void {
+function checkState(state: State, { references, queries }: Machine, check: Check): void {
   const { task, seconds, heartbeat, retriers, map, payloads } = state;
   const written = (setting: Expression | undefined) => (setting?.op === 'literal' ? setting.value : undefined);
   check(task ? 'TimeoutSeconds' : 'Seconds', written(seconds));
@@ -90,17 +89,15 @@ function checkState(state: State, { references, queries }: Machine, followedRang
   const text = token && withSampleUuids(token, references);
   if (text !== undefined) check('The length of ClientRequestToken', knownPart(text).length, !isKnown(text));
 
-  let longestRange = followedRange;
   /** Gives how deep the intrinsic functions in it nest. */
   const checkCalls = (expression: Expression): number => {
     const { args, value: name, op } = expression;
     const depth = args.reduce((most, arg) => Math.max(most, checkCalls(arg)), 0);
     if (op === 'literal' || typeof name !== 'string') return depth;
-    if (name === 'States.ArrayRange') longestRange = Math.max(longestRange, lengthOf(evaluate(expression, { references }))?.min ?? 0);
+    if (name === 'States.ArrayRange') check(RANGE_ITEMS, lengthOf(evaluate(expression, { references }))?.min);
     const input = /^States\.(Base64|Hash)/.test(name) ? written(args[0]) : undefined;
     if (typeof input === 'string') check('The length of the text to encode or hash', knownPart(input).length);
     return depth + 1;
   };
   if (!state.jsonata) payloads.forEach(({ expression }) => check('The depth of intrinsic functions', checkCalls(expression) || undefined));
-  check('The number of items of States.ArrayRange', longestRange || undefined);
 }

@@ -9,7 +9,7 @@ import { judgeLoop } from './judge-loop';
 import { Machine, taskSecondsOf } from './machine';
 import { FanOut, Loop, Passes, Plan, PlanKeys, Step, Visit, visitsIn } from './plan';
 import { Fingerprints, insert, isFields, PARTIAL, SizedList, sizeOf, Value } from './values';
-import { groupBy, maxBy, NONE, sumOf } from '../../util/collections';
+import { groupBy, mapDefined, maxBy, NONE, sumOf } from '../../util/collections';
 import { lapOf } from '../graph/blocks';
 import { FAILURE } from '../graph/definition';
 import { Block, Edge, Graph, State } from '../graph/states';
@@ -69,7 +69,8 @@ export class Follower {
     const { machine, notes, context } = this;
     const { references } = machine;
     if (++this.steps > MOST_EXACT_STEPS + MOST_STEPS_A_STATE * machine.states.length) throw new TooTangled();
-    const ranges = { longest: 0 };
+    // What a Choice assigns depends on the way that it takes.
+    const ranges = state.type === 'Choice' ? undefined : { longest: 0 };
     const scope: Scope = { references, input, variables, context, result: undefined, notes, fuel: this.fuel, ranges };
     const setting = state.seconds && figureOf(evaluate(state.seconds, scope), references);
     const call = state.task && this.integrations.callOf(state, scope);
@@ -92,8 +93,8 @@ export class Follower {
     this.steps += Math.max(edges.length - USUAL_EDGES, 0);
 
     const seconds = call ? taskSecondsOf(state, machine) : setting;
-    const timeout = call && setting?.max;
-    return { kind: 'visit', state, edges, seconds, timeout, call, fanOut: inner?.fanOut, bodies: inner?.bodies ?? NONE, longestRange: ranges.longest };
+    const [timeout, longestRange] = [call && setting?.max, ranges?.longest ?? 0];
+    return { kind: 'visit', state, edges, seconds, timeout, call, fanOut: inner?.fanOut, bodies: inner?.bodies ?? NONE, longestRange };
   }
 
   private parallel(state: State, scope: Scope): Inner {
@@ -113,7 +114,11 @@ export class Follower {
       ({ count, ...state.map!.distributed ? this.execution(body, input) : this.pass(body.blocks, { input, variables: scope.variables }) });
     let passes = alike.map(follow);
     // Literal items are followed one by one where they may settle what all of them together leave open.
-    if (oneByOne && this.steps < MOST_EXACT_STEPS && dependsOnItem(passes[0].plan)) passes = oneByOne().map(follow);
+    if (oneByOne && this.steps < MOST_EXACT_STEPS && dependsOnItem(passes[0].plan)) {
+      const each = oneByOne();
+      const followed = mapDefined(each, (iteration) => (this.steps < MOST_EXACT_STEPS ? follow(iteration) : undefined));
+      if (followed.length === each.length) passes = followed;
+    }
 
     const bodies = passes.length < 2 ? passes : [...groupBy(passes, ({ plan }) => this.keys.of(plan)).values()]
       .map((same) => ({ plan: same[0].plan, count: exactly(sumOf(same, ({ count }) => count.min), items.basis) }));

@@ -89,6 +89,19 @@ export function visitsIn(plan: Plan, enters?: (visit: Visit) => boolean): Visit[
   return stepsIn(plan, enters).filter((step) => step.kind === 'visit');
 }
 
+/** Those that every run makes in which no state fails. Of a loop, only the laps that are sure to go round. */
+export function certainVisitsIn(plan: Plan): Visit[] {
+  const ahead = new Set<Target>(plan.slice(0, 1).map(({ state }) => state));
+  const within = (passes: readonly Passes[]) => passes.flatMap((one) => (one.count.min > 0 ? certainVisitsIn(one.plan) : []));
+  return plan.flatMap((step) => {
+    if (!ahead.delete(step.state)) return [];
+    const isCertain = ahead.size === 0;
+    const edges = step.kind === 'visit' ? step.edges : step.lastLaps.flatMap((lap) => exitsOf(lap, step.block));
+    edges.filter(leadsToSuccess).forEach(({ to }) => ahead.add(to));
+    return !isCertain ? [] : step.kind === 'visit' ? [step, ...within(step.bodies)] : within(step.laps);
+  });
+}
+
 export function plansOf({ laps, lastLaps }: Loop): Plan[] {
   const plans = laps.map(({ plan }) => plan);
   return plans.concat(lastLaps.filter((plan) => !plans.includes(plan)));
