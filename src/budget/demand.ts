@@ -1,5 +1,6 @@
 import { Contributor, Gauge } from './gauge';
 import { Load } from './loads';
+import { Starter } from './sources/sources';
 import { Resource } from '../template/resource';
 import { Visit } from '../workflow/facts/plan';
 import { Scenario, Workflow } from '../workflow/measures/workflow';
@@ -49,5 +50,15 @@ export function unboundedIn({ contributors }: Demand): Share[] {
 
 /** Those, and the ones that only an observed figure bounds. */
 export function mayBurstIn({ contributors }: Demand): Share[] {
-  return contributors.filter(({ load }) => load?.unbounded ?? load?.observedOnly);
+  return contributors.filter(burstStartersOf);
+}
+
+/** The starters of a share that the templates do not bound. */
+export function burstStartersOf({ load }: Share): readonly Starter[] | undefined {
+  return load?.unbounded ?? load?.observedOnly;
+}
+
+/** Whether it has a part in the peak, with calls that nothing retries. */
+export function failsIfRefused({ used, load }: Share): boolean {
+  return used > 0 && (load?.held?.exposed ?? 0) > 0;
 }

@@ -1,6 +1,6 @@
 /** Adds up what is held at once in one account and Region. */
 import { callerLoad, declaredOnSchedule, scheduledRuns } from './caller-loads';
-import { biggestFirst, Change, Demand, Share } from './demand';
+import { biggestFirst, burstStartersOf, Change, Demand, failsIfRefused, Share } from './demand';
 import { Load, machineLoad } from './loads';
 import { Origin, paceOf, workflowsOf } from './origins';
 import { QueryCaller, Starter } from './sources/sources';
@@ -162,7 +162,7 @@ export class RegionBudget {
       const meetsTriggers = isJob && key === 'started' && !change.excused?.has(resource);
       const all = meetsTriggers ? addUp([...loads, scheduledRuns(resource, startersOf.get(resource) ?? NONE, loads)]) : undefined;
       // A peak that the triggers make by themselves fails no execution.
-      return all?.shares.some(({ used, load }) => used > 0 && load!.held?.exposed) ? all : addUp(loads);
+      return all?.shares.some(failsIfRefused) ? all : addUp(loads);
     }, { resource }));
   }
 
@@ -193,7 +193,7 @@ function addUp(loads: readonly Load[]): Total {
   const widest = maxBy(loads.filter(isPaused), ({ constant }) => constant);
   if (!widest || widest.constant <= total.used) return total;
   // What nothing bounds is still listed.
-  const unbounded = total.shares.filter(({ load }) => load!.unbounded ?? load!.observedOnly).map((share) => ({ ...share, used: 0 }));
+  const unbounded = total.shares.filter(burstStartersOf).map((share) => ({ ...share, used: 0 }));
   const { used, shares } = together([widest]);
   return { used, shares: [...shares, ...unbounded] };
 }

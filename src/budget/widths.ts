@@ -1,6 +1,6 @@
 /** Finds `MaxConcurrency` settings by running the model on them. */
 import { Analysis } from './analysis';
-import { Change, Demand, isDemand } from './demand';
+import { Change, Demand, failsIfRefused, isDemand } from './demand';
 import { executionGauges } from './executions';
 import { Gauge } from './gauge';
 import { Resource } from '../template/resource';
@@ -76,7 +76,7 @@ export function widthsThatClear(demand: Demand, analysis: Analysis, excused?: Re
 
 /** A target whose throttling is retried draws no finding, however full it is. */
 export function isRelevant({ target, contributors }: Demand): boolean {
-  return !target || contributors.some(({ load, used }) => used > 0 && (!load || (load.held?.exposed ?? 0) > 0));
+  return !target || contributors.some((share) => (share.load ? failsIfRefused(share) : share.used > 0));
 }
 
 function isSlowed(before: Workflow, after: Workflow, analysis: Analysis): boolean {

@@ -4,7 +4,7 @@ import { Acknowledged, Fix, Rule, Violation } from './rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from './sources';
 import { atRisk } from './wording';
 import { Analysis } from '../budget/analysis';
-import { Demand, Share, unboundedIn } from '../budget/demand';
+import { burstStartersOf, Demand, Share, unboundedIn } from '../budget/demand';
 import { mayBeOver } from '../budget/gauge';
 import { Starter } from '../budget/sources/sources';
 import { Width, widthsThatClear } from '../budget/widths';
@@ -121,8 +121,8 @@ export function demandAtRisk(demand: Demand, fix: Fix, detail = ''): Violation {
 }
 
 /** What starts a share that nothing bounds, by name. */
-export function startersBehind({ load }: Share): string | undefined {
-  const labels = [...new Set((load!.unbounded ?? load!.observedOnly!).map(({ resource }) => resource.label))];
+export function startersBehind(share: Share): string | undefined {
+  const labels = [...new Set(burstStartersOf(share)!.map(({ resource }) => resource.label))];
   return labels.length > 0 ? listSome(labels) : undefined;
 }
 

@@ -30,7 +30,7 @@ export class Links {
     return this.find(`${account}/${region}:${name}`);
   }
 
-  /** The resource whose ARN or name an SSM parameter of the templates holds. Any other value may be changed in the account. */
+  /** The reference to a resource that an SSM parameter of the templates holds. Any other value may be changed in the account. */
   public parameterValue({ deployment, environment, references }: Stack, name: string | undefined): string | undefined {
     if (name === undefined || !this.stacks()) return undefined;
     this.parameters ??= groupBy(deployment.ofType(TYPES.ssmParameter), (one) => `${one.environment.id}:${asText(at(one.raw.Properties, 'Name'))}`);

@@ -5,6 +5,7 @@ import { Phase, shapeOf, Step } from './shape';
 import { Clock, inUtc, UTC, zoneNamed } from './zone';
 import { Condition, possibleSelections } from '../../template/conditions';
 import { getOrCreate, groupBy, maxBy, sumOf } from '../../util/collections';
+import { millisecondsOf } from '../../workflow/measures/profile';
 
 export interface TimedLoad {
   /** Loads that share this object are phases of the same starts: they add up only where `after` and `seconds` make them overlap. */
@@ -139,7 +140,7 @@ function momentOf(loads: readonly TimedLoad[], included: readonly boolean[]): Mo
 
 /** To the millisecond, so that a phase from 0.2 s that lasts 0.1 s does not reach into one from 0.3 s. */
 function rounded(seconds: number): number {
-  return Math.round(seconds * 1000) / 1000;
+  return millisecondsOf(seconds) / 1000;
 }
 
 /** How many starts are in each step when a rate holds most, which is when some step begins. */

@@ -2,10 +2,11 @@ import { Analysis } from '../../budget/analysis';
 import { savedQueries } from '../../budget/resource-gauges';
 import { Resource } from '../../template/resource';
 import { TYPES } from '../../template/types';
-import { groupBy, mapDefined, NONE } from '../../util/collections';
+import { groupBy } from '../../util/collections';
 import { Machine } from '../../workflow/facts/machine';
 import { Visit } from '../../workflow/facts/plan';
 import { classify, Statement } from '../../workflow/facts/sql';
+import { visitsOf } from '../followed';
 
 interface TableWriter {
   readonly resource: Resource;
@@ -17,11 +18,12 @@ interface TableWriter {
 }
 
 /** The CTAS statements of tasks and saved queries that write their table to one kind of place. */
-export function tableWriters({ deployment, machines, workflows }: Analysis, place: Statement['tableLocation']): TableWriter[] {
+export function tableWriters(analysis: Analysis, place: Statement['tableLocation']): TableWriter[] {
+  const { deployment, machines } = analysis;
   const writersIn = (machine: Machine): TableWriter[] => {
     // A statement may come from a variable or from literal input.
-    const steps = (workflows.get(machine) ?? NONE).flatMap(({ facts }) => facts.steps);
-    const followed = mapDefined(steps, (step) => (step.kind === 'visit' && step.call?.query?.tableLocation === place ? { ...step.call!.query!, visit: step } : undefined));
+    const followed = visitsOf(machine, analysis).filter(({ call }) => call?.query?.tableLocation === place)
+      .map((visit) => ({ ...visit.call!.query!, visit }));
     const writing = [...machine.queries.values(), ...followed]
       .filter(({ tableLocation, state }) => tableLocation === place && !state.task!.hasCredentials);
     return Array.from(groupBy(writing, ({ state }) => state).values(),

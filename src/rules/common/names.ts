@@ -4,10 +4,11 @@ import { Resource } from '../../template/resource';
 import { NAME_PROPERTIES, TYPES } from '../../template/types';
 import { Json } from '../../util/json';
 import { withSampleUuids } from '../../workflow/facts/evaluate';
-import { Visit, visitsIn } from '../../workflow/facts/plan';
+import { Visit } from '../../workflow/facts/plan';
 import { textAt } from '../../workflow/facts/queries';
 import { Fields, PARTIAL, Value } from '../../workflow/facts/values';
 import { State } from '../../workflow/graph/states';
+import { visitsOf } from '../followed';
 import { Violation } from '../rule';
 
 export type NameKind =
@@ -34,7 +35,8 @@ export const NAMED_TYPES: ReadonlyMap<string, NameKind> = new Map([
 ] as const);
 
 /** Every name that the templates choose, but those of states. */
-export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
+export function namesIn(analysis: Analysis): Name[] {
+  const { deployment, machines } = analysis;
   const names: Name[] = [];
   const add = (kind: NameKind, resource: Resource, value: Json | undefined, state?: string, visit?: Visit) => {
     if (value !== undefined && value !== null) names.push({ kind, resource, state, value, visit });
@@ -50,9 +52,7 @@ export function namesIn({ deployment, machines, workflows }: Analysis): Name[] {
     maps.forEach(({ name, map }) => add('Map label', resource, map!.label, name));
     for (const state of starts) addExecution(textAt(state.arguments, { references, context: contextWithColons(references) }, 'Name'), state);
     // With the literals that reach it.
-    for (const { plan } of (starts.length > 0 && workflows.get(machine)) || []) {
-      for (const visit of visitsIn(plan)) addExecution(visit.call?.executionName, visit.state, visit);
-    }
+    if (starts.length > 0) visitsOf(machine, analysis).forEach((visit) => addExecution(visit.call?.executionName, visit.state, visit));
   });
   return names;
 }

@@ -1,5 +1,5 @@
 import { Analysis } from '../../budget/analysis';
-import { Demand } from '../../budget/demand';
+import { Demand, failsIfRefused } from '../../budget/demand';
 import { mayBeOver } from '../../budget/gauge';
 import { isRelevant, widthsThatClear } from '../../budget/widths';
 import { CATALOGUE, rateQuotaIdOf } from '../../quotas/catalogue';
@@ -8,7 +8,7 @@ import { TYPES } from '../../template/types';
 import { groupBy, maxBy } from '../../util/collections';
 import { capitalized, formatNumber, quote } from '../../util/format';
 import { LAMBDA_CONCURRENCY } from '../../workflow/facts/integrations';
-import { Visit, visitsIn } from '../../workflow/facts/plan';
+import { Visit } from '../../workflow/facts/plan';
 import { isTargetRate } from '../../workflow/measures/traffic';
 import { assumptionsOf, demandAtRisk, Excused, leaveUnboundedUnchecked, mostUsers, widthAdvice, withExcuses } from '../demand';
 import { Rule, Violation } from '../rule';
@@ -64,7 +64,7 @@ function raiseCapAdvice(demand: Demand): string | undefined {
 
 export function targetRetryAdvice(demand: Demand): string {
   const { call, state, inChild } = callerOf(demand)!;
-  const isShared = demand.contributors.filter(({ load, used }) => used > 0 && load?.held?.exposed).length > 1;
+  const isShared = demand.contributors.filter(failsIfRefused).length > 1;
   const where = isShared ? ' on every task that calls it,' : inChild ? ` on ${quote(state.name)} of ${inChild.label}` : '';
   const retry = `retry ${call!.refusal}${where} with back-off and full jitter`;
   // A retrier's default of seven seconds does not outlast a run.
@@ -76,7 +76,7 @@ function callerOf({ contributors, target, limit: { quota: { id } } }: Demand): (
   const makesCalls = ({ call }: Visit) => call?.holds.includes(target!.resource ?? id) || call?.rates.includes(rateQuotaIdOf(id));
   for (const { workflow } of contributors) {
     for (const member of workflow?.family ?? []) {
-      const task = visitsIn(member.plan).find(makesCalls);
+      const task = member.facts.steps.filter((step) => step.kind === 'visit').find(makesCalls);
       if (task) return { ...task, inChild: member === workflow ? undefined : member.machine.resource };
     }
   }

@@ -1,7 +1,6 @@
 import { logDestinationViolations } from './log-destinations';
 import { Analysis } from '../../budget/analysis';
 import { isKnown, knownPart } from '../../template/references';
-import { NONE } from '../../util/collections';
 import { formatNumber } from '../../util/format';
 import { asNumber, Json } from '../../util/json';
 import { evaluate, withSampleUuids } from '../../workflow/facts/evaluate';
@@ -11,7 +10,7 @@ import { textAt } from '../../workflow/facts/queries';
 import { lengthOf } from '../../workflow/facts/values';
 import { Expression } from '../../workflow/graph/expression';
 import { State } from '../../workflow/graph/states';
-import { ifReached } from '../followed';
+import { ifReached, visitsOf } from '../followed';
 import { Rule, Violation } from '../rule';
 import { STEP_FUNCTIONS_QUOTAS_PAGE } from '../sources';
 
@@ -60,8 +59,8 @@ function outOfRange(machine: Machine, analysis: Analysis): Violation[] {
     if (violation && setting === RANGE_ITEMS) withLongRange.add(state);
   };
   for (const state of machine.states) checkState(state, machine, checkOf(state));
-  for (const step of (analysis.workflows.get(machine) ?? NONE).flatMap(({ facts }) => facts.steps)) {
-    if (step.kind === 'visit' && step.longestRange > 0 && !withLongRange.has(step.state)) checkOf(step.state, step)(RANGE_ITEMS, step.longestRange);
+  for (const visit of visitsOf(machine, analysis)) {
+    if (visit.longestRange > 0 && !withLongRange.has(visit.state)) checkOf(visit.state, visit)(RANGE_ITEMS, visit.longestRange);
   }
   return violations;
 }
